@@ -1,0 +1,27 @@
+package io.spillway.protocol;
+
+import java.nio.ByteBuffer;
+
+/** The answer to PLACE, PLACE_AGAIN and EXTEND. */
+public final class Grant {
+  public static final int BYTES = 12;
+
+  /** Nothing has room. */
+  public static final Grant NONE = new Grant(Message.NO_VOLUME, 0);
+
+  public final int volume;
+  public final long bytes;
+
+  public Grant(int volume, long bytes) {
+    this.volume = volume;
+    this.bytes = bytes;
+  }
+
+  public void writeTo(ByteBuffer out) {
+    out.putInt(volume).putLong(bytes);
+  }
+
+  public static Grant readFrom(ByteBuffer in) {
+    return new Grant(in.getInt(), in.getLong());
+  }
+}

@@ -1,0 +1,95 @@
+package io.spillway.protocol;
+
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+
+/**
+ * One frame from an agent. Frames have a fixed size and carry no text, so a container can neither
+ * make the NodeManager allocate memory nor name a path to it.
+ */
+public final class Message {
+  public static final int BYTES = 32;
+  public static final int MAX_VOLUMES = Long.SIZE;
+  public static final int NO_VOLUME = -1;
+
+  /** Larger numbers are refused, which keeps the NodeManager's sums from overflowing. */
+  public static final long MAX_AMOUNT = 1L << 48;
+
+  /** The order is part of the wire format. */
+  public enum Verb {
+    /** Asks where a file of about {@code amount} bytes goes, if need be on {@code volume}. */
+    PLACE,
+    /** As PLACE, for a file that flash has failed. */
+    PLACE_AGAIN,
+    /** Asks for at least {@code amount} more bytes. */
+    EXTEND,
+    /** Only reports {@code written}. */
+    WROTE,
+    /** Ends a lease that {@code amount} files used. */
+    RELEASE,
+    /** {@code amount} bytes were deleted. */
+    FREED,
+    /** A file was moved to a hard disk in mid-write, when it had {@code amount} bytes. */
+    RESCUED,
+    /** The fault numbered {@code lease} happened {@code amount} times. */
+    FAULT
+  }
+
+  private static final Verb[] VERBS = Verb.values();
+  private static final Kind[] KINDS = Kind.values();
+
+  public final Verb verb;
+  public final Kind kind;
+  public final int volume;
+
+  /** The agent's own number for the lease. */
+  public final int lease;
+
+  /** Bytes written under the lease since its last frame. */
+  public final long written;
+
+  public final long amount;
+
+  /** The volumes that the caller can use, one bit each. */
+  public final long candidates;
+
+  public Message(
+      Verb verb, Kind kind, int volume, int lease, long written, long amount, long candidates) {
+    this.verb = verb;
+    this.kind = kind;
+    this.volume = volume;
+    this.lease = lease;
+    this.written = written;
+    this.amount = amount;
+    this.candidates = candidates;
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  public void writeTo(ByteBuffer out) {
+    out.put((byte) verb.ordinal()).put((byte) kind.ordinal()).putShort((short) volume);
+    out.putInt(lease).putLong(written).putLong(amount).putLong(candidates);
+  }
+
+  /** Reads one frame for a node with this many volumes. */
+  public static Message readFrom(ByteBuffer in, int volumes) throws ProtocolException {
+    Verb verb = VERBS[(int) within("verb", in.get(), 0, VERBS.length - 1)];
+    Kind kind = KINDS[(int) within("kind", in.get(), 0, KINDS.length - 1)];
+    boolean volumeOptional = verb == Verb.PLACE || verb == Verb.PLACE_AGAIN || verb == Verb.FAULT;
+    int volume = (int) within("volume", in.getShort(), volumeOptional ? NO_VOLUME : 0, volumes - 1);
+    int lease = in.getInt();
+    if (verb == Verb.FAULT) {
+      within("fault", lease, 0, Fault.values().length - 1);
+    }
+    long written = within("written", in.getLong(), 0, MAX_AMOUNT);
+    long amount = within("amount", in.getLong(), 0, MAX_AMOUNT);
+    return new Message(verb, kind, volume, lease, written, amount, in.getLong());
+  }
+
+  private static long within(String field, long value, long min, long max)
+      throws ProtocolException {
+    if (value < min || value > max) {
+      throw new ProtocolException(field + " " + value + " is not in " + min + ".." + max);
+    }
+    return value;
+  }
+}
