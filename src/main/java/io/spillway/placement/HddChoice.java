@@ -1,0 +1,63 @@
+package io.spillway.placement;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses among the hard disks. */
+final class HddChoice {
+  /** A link is worth making only to even out more than this. */
+  private static final long HOME_ADVANTAGE_BYTES = 16 << 20;
+
+  private final List<Volume> hdds;
+  private int turn;
+
+  HddChoice(List<Volume> hdds) {
+    this.hdds = hdds;
+  }
+
+  /** The disk that has had the fewest bytes lately, of those in the best state. */
+  @Nullable Volume leastLoaded(Request request, long now) {
+    Volume best = null;
+    int bestGrade = 0;
+    double bestLoad = 0;
+    for (Volume hdd : hdds) {
+      int grade = grade(hdd, request.hintBytes, request.candidates, now);
+      double load = hdd.load() - (hdd.index == request.home ? HOME_ADVANTAGE_BYTES : 0);
+      if (grade > bestGrade || (grade == bestGrade && best != null && load < bestLoad)) {
+        best = hdd;
+        bestGrade = grade;
+        bestLoad = load;
+      }
+    }
+    return best;
+  }
+
+  /** The next disk in turn, of those in the best state, for files whose bytes nobody reports. */
+  @Nullable Volume next(long hintBytes, long candidates, long now) {
+    Volume best = null;
+    int bestGrade = 0;
+    int start = turn;
+    for (int step = 1; step <= hdds.size(); step++) {
+      int position = (start + step) % hdds.size();
+      Volume hdd = hdds.get(position);
+      int grade = hdd.goodInYarn ? grade(hdd, hintBytes, candidates, now) : 0;
+      if (grade > bestGrade) {
+        best = hdd;
+        bestGrade = grade;
+        turn = position;
+      }
+    }
+    return best;
+  }
+
+  // Promises play no part: a container could otherwise talk every disk into being full.
+  private static int grade(Volume hdd, long hintBytes, long candidates, long now) {
+    if (!hdd.isAmong(candidates) || hdd.freeBytes() <= hintBytes) {
+      return 0;
+    }
+    if (!hdd.isUsable(now)) {
+      return 1;
+    }
+    return hdd.measuredRoomBytes() > hintBytes ? 3 : 2;
+  }
+}

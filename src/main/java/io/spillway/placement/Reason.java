@@ -1,0 +1,31 @@
+package io.spillway.placement;
+
+/** Why a file went where it did. */
+public enum Reason {
+  FLASH_HAS_ROOM(false),
+  /** Control files, localized files and application masters never compete for flash. */
+  KEPT_ON_HDD(false),
+  FLASH_FULL(true),
+  /** The drive is absent, failed or silent, or YARN did not give it to this container. */
+  FLASH_UNAVAILABLE(true),
+  /** Nothing bounds the file's growth, and flash is more than half full. */
+  ROOM_NOT_AMPLE(true),
+  /** Nothing bounds the file's growth, and flash may be what failed the last attempt. */
+  RETRY(true),
+  /** The application's promises leave too little for the others. */
+  OVER_SHARE(true),
+  /** The file was first given flash, which it outgrew or could not be created on. */
+  OUTGREW_FLASH(true),
+  /** The agent chose a hard disk itself, for want of an answer. */
+  UNANSWERED(true);
+
+  private final boolean spill;
+
+  Reason(boolean spill) {
+    this.spill = spill;
+  }
+
+  public boolean isSpill() {
+    return spill;
+  }
+}

@@ -1,0 +1,38 @@
+package io.spillway.placement;
+
+import io.spillway.protocol.Kind;
+
+/** A file that needs a place. */
+final class Request {
+  final Tenant tenant;
+  final Kind kind;
+
+  /** What the caller said, or 0. */
+  final long hintBytes;
+
+  /** The hint corrected by the application's history, or 0. */
+  final long expectedBytes;
+
+  final long candidates;
+
+  /** The hard disk on which the file needs no link, if any. */
+  final int home;
+
+  /** Whether other applications have containers on the node. */
+  final boolean contended;
+
+  Request(Tenant tenant, Kind kind, long hintBytes, long candidates, int home, boolean contended) {
+    this.tenant = tenant;
+    this.kind = kind;
+    this.hintBytes = hintBytes;
+    this.expectedBytes = tenant.account.sizes(kind).expect(hintBytes);
+    this.candidates = candidates;
+    this.home = home;
+    this.contended = contended;
+  }
+
+  /** Whether the writer may be one that Spillway can neither count nor rescue, without a size. */
+  boolean isUnbounded() {
+    return kind == Kind.SCRATCH || (kind == Kind.OTHER && hintBytes == 0);
+  }
+}

@@ -1,0 +1,10 @@
+package io.spillway.placement;
+
+import io.spillway.protocol.Kind;
+
+/** Hears of every decision and byte. It is called under the ledger's lock, so it only counts. */
+public interface Tally {
+  void allocated(Kind kind, Reason reason, long files);
+
+  void wrote(Kind kind, Reason reason, long bytes);
+}

@@ -1,0 +1,102 @@
+package io.spillway.placement;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.collect.ImmutableList;
+import java.util.List;
+
+/** The ledger's account of one local dir. The ledger's lock guards it. */
+final class Volume {
+  private static final long SILENT_AFTER_NANOS = SECONDS.toNanos(3);
+  private static final double LOAD_DECAY_NANOS = SECONDS.toNanos(60);
+
+  final int index;
+  final boolean flash;
+  final Ceiling ceiling;
+
+  /** The volumes on the same filesystem, this one included, whose writes fill it too. */
+  List<Volume> siblings = ImmutableList.of(this);
+
+  Reading reading = Reading.unusable(Health.SILENT);
+  boolean goodInYarn = true;
+  long promisedBytes;
+
+  /** What the volume's own dir holds. */
+  long heldBytes;
+
+  long peakBytes;
+
+  private long readAt;
+  private long writtenSinceReading;
+  private long writtenSinceProbeBegan;
+  private double recentBytes;
+
+  Volume(int index, boolean flash, Ceiling ceiling) {
+    this.index = index;
+    this.flash = flash;
+    this.ceiling = ceiling;
+  }
+
+  void beginProbe() {
+    writtenSinceProbeBegan = 0;
+  }
+
+  // What was reported while the probe ran may be missing from its reading, so it is counted on top.
+  void endProbe(Reading fresh, long now) {
+    recentBytes *= Math.exp(-Math.max(0, now - readAt) / LOAD_DECAY_NANOS);
+    reading = fresh;
+    readAt = now;
+    writtenSinceReading = writtenSinceProbeBegan;
+  }
+
+  void wrote(long bytes) {
+    writtenSinceReading += bytes;
+    writtenSinceProbeBegan += bytes;
+    recentBytes += (double) bytes;
+  }
+
+  Health health(long now) {
+    boolean stale = reading.health == Health.READY && now - readAt > SILENT_AFTER_NANOS;
+    return stale ? Health.SILENT : reading.health;
+  }
+
+  boolean isUsable(long now) {
+    return goodInYarn && health(now) == Health.READY;
+  }
+
+  boolean isAmong(long candidates) {
+    return (candidates >>> index & 1) != 0;
+  }
+
+  long ceilingBytes() {
+    return Math.min(ceiling.sizeBytes, ceiling.ofFilesystem(reading.capacityBytes));
+  }
+
+  /** What counts against the ceiling, promises aside. */
+  long usedBytes() {
+    return ceiling.isSize() ? Math.min(heldBytes, reading.usedBytes) : reading.usedBytes;
+  }
+
+  /** What can still be promised under the ceiling. */
+  long roomBytes() {
+    long room = measuredRoomBytes();
+    for (Volume sibling : siblings) {
+      room -= sibling.writtenSinceReading + sibling.promisedBytes;
+    }
+    return Math.min(room, ceiling.sizeBytes - heldBytes - promisedBytes);
+  }
+
+  /** The room under the ceiling by the probe alone, which no container can lie about. */
+  long measuredRoomBytes() {
+    return ceiling.ofFilesystem(reading.capacityBytes) - reading.usedBytes;
+  }
+
+  long freeBytes() {
+    return reading.capacityBytes - reading.usedBytes;
+  }
+
+  /** The writes that this volume has lately had or is about to have. */
+  double load() {
+    return recentBytes + (double) promisedBytes;
+  }
+}

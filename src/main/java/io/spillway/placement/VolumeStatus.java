@@ -1,0 +1,33 @@
+package io.spillway.placement;
+
+/** A volume's figures at one moment. */
+public final class VolumeStatus {
+  public final boolean flash;
+  public final Health health;
+  public final boolean usable;
+
+  /** Equal for volumes on one filesystem. */
+  public final long device;
+
+  /** Whether the ceiling and the usage are those of the dir, not of its filesystem. */
+  public final boolean sizeCeiling;
+
+  public final long capacityBytes;
+  public final long ceilingBytes;
+  public final long usedBytes;
+  public final long reservedBytes;
+  public final long peakBytes;
+
+  VolumeStatus(Volume volume, long now) {
+    flash = volume.flash;
+    sizeCeiling = volume.ceiling.isSize();
+    health = volume.health(now);
+    usable = volume.isUsable(now);
+    device = volume.reading.device;
+    capacityBytes = volume.reading.capacityBytes;
+    ceilingBytes = volume.ceilingBytes();
+    usedBytes = volume.usedBytes();
+    reservedBytes = volume.promisedBytes;
+    peakBytes = volume.peakBytes;
+  }
+}
