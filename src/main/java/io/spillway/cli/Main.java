@@ -1,0 +1,25 @@
+package io.spillway.cli;
+
+import io.spillway.metrics.Version;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The operator's tool: {@code hadoop jar spillway.jar}. */
+@Command(
+    name = "hadoop jar spillway.jar",
+    description = "Spillway keeps YARN's temporary files on flash while there is room.",
+    mixinStandardHelpOptions = true,
+    subcommands = {Check.class})
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    System.exit(commandLine().execute(arguments));
+  }
+
+  static CommandLine commandLine() {
+    CommandLine commandLine = new CommandLine(new Main());
+    commandLine.getCommandSpec().version("Spillway " + Version.get());
+    return commandLine;
+  }
+}

@@ -1,0 +1,45 @@
+package io.spillway.settings;
+
+import com.google.common.base.Splitter;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+
+/** Every setting of Spillway's, with its default. */
+public enum Setting {
+  FLASH_DIRS("flash-dirs", ""),
+  CEILING("ceiling", ""),
+  REQUIRE_MOUNT("require-mount", "true"),
+  USERS("users", "*");
+
+  public static final String PREFIX = "yarn.nodemanager.spillway.";
+
+  public final String key;
+  public final String defaultValue;
+
+  Setting(String name, String defaultValue) {
+    this.key = PREFIX + name;
+    this.defaultValue = defaultValue;
+  }
+
+  /** A setting that is present and blank has its default. */
+  String text(Configuration conf) {
+    String text = conf.getTrimmed(key, "");
+    return text.isEmpty() ? defaultValue : text;
+  }
+
+  List<String> list(Configuration conf) {
+    return split(text(conf));
+  }
+
+  boolean flag(Configuration conf) {
+    String text = text(conf);
+    if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
+      throw new SettingsException(key, "\"" + text + "\" is not a flag. Write true or false.");
+    }
+    return Boolean.parseBoolean(text);
+  }
+
+  static List<String> split(String list) {
+    return Splitter.onPattern("[,\n]").trimResults().omitEmptyStrings().splitToList(list);
+  }
+}

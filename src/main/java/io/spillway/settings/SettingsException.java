@@ -1,0 +1,11 @@
+package io.spillway.settings;
+
+/** A setting that Spillway cannot start with. */
+public final class SettingsException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  /** Takes the setting at fault, and what is wrong with it followed by the remedy. */
+  public SettingsException(String setting, String problemAndRemedy) {
+    super(setting + ": " + problemAndRemedy);
+  }
+}

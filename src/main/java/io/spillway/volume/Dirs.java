@@ -1,0 +1,62 @@
+package io.spillway.volume;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import io.spillway.protocol.Message;
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Looks into dirs that containers own. It follows no link, and a dir that is gone is empty. */
+public final class Dirs {
+  private static final int MAX_DEPTH = 32;
+
+  private Dirs() {}
+
+  public static void forEachChild(Path dir, Consumer<Path> action) {
+    if (!Files.isDirectory(dir, NOFOLLOW_LINKS)) {
+      return;
+    }
+    // Through ".", so that a pipe put in the dir's place fails to open rather than blocks.
+    try (DirectoryStream<Path> children = Files.newDirectoryStream(dir.resolve("."))) {
+      for (Path child : children) {
+        action.accept(dir.resolve(child.getFileName()));
+      }
+    } catch (IOException | DirectoryIteratorException e) {
+      // Deleted meanwhile, or private to its user.
+    }
+  }
+
+  /** The bytes in each application's dir under a local dir, as far as we may look. */
+  public static Map<String, Long> bytesByApplication(Path localDir) {
+    Map<String, Long> bytes = new HashMap<>();
+    forEachChild(
+        localDir.resolve("usercache"),
+        user ->
+            forEachChild(
+                user.resolve("appcache"),
+                app -> bytes.merge(app.getFileName().toString(), bytesIn(app, 0), Long::sum)));
+    return bytes;
+  }
+
+  private static long bytesIn(Path path, int depth) {
+    BasicFileAttributes attributes;
+    try {
+      attributes = Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS);
+    } catch (IOException e) {
+      return 0;
+    }
+    long[] bytes = {attributes.size()};
+    if (attributes.isDirectory() && depth < MAX_DEPTH) {
+      forEachChild(path, child -> bytes[0] += bytesIn(child, depth + 1));
+    }
+    // A sparse file can claim any size.
+    return Math.min(bytes[0], Message.MAX_AMOUNT);
+  }
+}

@@ -1,0 +1,66 @@
+package io.spillway.volume;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.placement.Health;
+import io.spillway.placement.Reading;
+import io.spillway.settings.Setting;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+
+/** Reads the state of the filesystem under one local dir. On a hung drive it blocks. */
+public final class Probe {
+  private final Path dir;
+  private final boolean mustBeMounted;
+
+  public Probe(Path dir, boolean mustBeMounted) {
+    this.dir = dir.toAbsolutePath();
+    this.mustBeMounted = mustBeMounted;
+  }
+
+  public Reading read() {
+    try {
+      Path nearest = dir;
+      while (Files.notExists(nearest)) {
+        nearest = requireNonNull(nearest.getParent());
+      }
+      long device = deviceOf(nearest);
+      if (mustBeMounted && device == deviceOf(Paths.get("/"))) {
+        return Reading.unusable(Health.ABSENT);
+      }
+      if (!nearest.equals(dir)) {
+        return Reading.unusable(Health.MISSING);
+      }
+      File file = dir.toFile();
+      long capacityBytes = file.getTotalSpace();
+      return capacityBytes > 0 && Files.isWritable(dir)
+          ? Reading.of(device, capacityBytes, file.getUsableSpace())
+          : Reading.unusable(Health.FAILED);
+    } catch (IOException e) {
+      return Reading.unusable(Health.FAILED);
+    }
+  }
+
+  /** What to tell an operator, after the dir's name. */
+  public static String explain(Health health) {
+    switch (health) {
+      case READY:
+        return "is ready.";
+      case ABSENT:
+        return "lies on the root filesystem, so its drive counts as absent. Mount the drive, or set "
+            + Setting.REQUIRE_MOUNT.key
+            + " to false.";
+      case MISSING:
+        return "does not exist.";
+      default:
+        return "cannot be written. Check the drive, and the dir's owner.";
+    }
+  }
+
+  private static long deviceOf(Path path) throws IOException {
+    return (Long) Files.getAttribute(path, "unix:dev");
+  }
+}
