@@ -1,0 +1,126 @@
+package io.spillway.endpoint;
+
+import io.spillway.metrics.Event;
+import io.spillway.metrics.Metrics;
+import io.spillway.placement.Session;
+import io.spillway.protocol.Fault;
+import io.spillway.protocol.Grant;
+import io.spillway.protocol.Handshake;
+import io.spillway.protocol.Message;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.security.MessageDigest;
+import org.jspecify.annotations.Nullable;
+
+/** One client: its handshake, then its frames. Only the endpoint's thread touches it. */
+final class Connection {
+  /** What one client is served before every other has had its turn. */
+  private static final int FRAMES_PER_TURN = 16;
+
+  private final Endpoint endpoint;
+  private final SocketChannel channel;
+  private final ByteBuffer in = ByteBuffer.allocate(FRAMES_PER_TURN * Message.BYTES);
+  final long acceptedAt = System.nanoTime();
+
+  private String containerId = "";
+  private @Nullable Handshake handshake;
+  private @Nullable Session session;
+
+  /** Frames since the endpoint last reset the count. */
+  int recentFrames;
+
+  Connection(Endpoint endpoint, SocketChannel channel) {
+    this.endpoint = endpoint;
+    this.channel = channel;
+  }
+
+  boolean isAuthenticated() {
+    return session != null;
+  }
+
+  boolean hasOutlivedContainer() {
+    return session != null && session.isClosed();
+  }
+
+  /** Serves what has arrived. Returns false once the client has hung up. */
+  boolean serve(ByteBuffer out) throws IOException {
+    if (channel.read(in) < 0) {
+      return false;
+    }
+    in.flip();
+    out.clear();
+    while (step(out)) {
+      recentFrames++;
+    }
+    in.compact();
+    out.flip();
+    if (out.hasRemaining() && channel.write(out) < out.limit()) {
+      throw new ProtocolException(containerId + " does not read its answers");
+    }
+    return true;
+  }
+
+  void close() {
+    if (session != null) {
+      session.close();
+    }
+  }
+
+  private boolean step(ByteBuffer out) throws ProtocolException {
+    if (session != null && in.remaining() >= Message.BYTES) {
+      enter(session, Message.readFrom(in, endpoint.volumes), out);
+    } else if (handshake == null && in.remaining() >= Handshake.HELLO_BYTES) {
+      greet(take(Handshake.HELLO_BYTES), out);
+    } else if (session == null && handshake != null && in.remaining() >= Handshake.PROOF_BYTES) {
+      admit(MessageDigest.isEqual(take(Handshake.PROOF_BYTES), handshake.agentProof()));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private void greet(byte[] hello, ByteBuffer out) throws ProtocolException {
+    containerId = Handshake.containerOf(hello);
+    byte[] nonce = new byte[Handshake.NONCE_BYTES];
+    endpoint.random.nextBytes(nonce);
+    byte[] secret = endpoint.identity.secretOf(containerId);
+    handshake = new Handshake(secret, endpoint.port(), hello, nonce);
+    out.put(nonce).put(handshake.serviceProof());
+  }
+
+  // Until here the container's id is a stranger's text, and must stay out of the log.
+  private void admit(boolean proven) throws ProtocolException {
+    if (!proven) {
+      throw new ProtocolException("it does not know its container's secret");
+    }
+    session = endpoint.ledger.openSession(containerId);
+    if (session == null) {
+      throw new ProtocolException(containerId + " is not live, or has too many connections");
+    }
+    endpoint.metrics.count(Event.AGENTS_ATTACHED, 1);
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  private void enter(Session live, Message message, ByteBuffer out) {
+    Metrics metrics = endpoint.metrics;
+    long start = System.nanoTime();
+    Grant grant = live.enter(message);
+    if (grant != null) {
+      grant.writeTo(out);
+      metrics.decided(start);
+    } else if (message.verb == Message.Verb.RESCUED) {
+      metrics.count(Event.RESCUED_FILES, 1);
+      metrics.count(Event.RESCUED_BYTES, message.amount);
+    } else if (message.verb == Message.Verb.FAULT) {
+      metrics.fault(Fault.values()[message.lease], message.amount, containerId);
+    }
+  }
+
+  private byte[] take(int count) {
+    byte[] bytes = new byte[count];
+    in.get(bytes);
+    return bytes;
+  }
+}
