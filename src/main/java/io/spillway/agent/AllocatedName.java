@@ -1,0 +1,68 @@
+package io.spillway.agent;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
+
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.attribute.BasicFileAttributes;
+import org.jspecify.annotations.Nullable;
+
+/** The anchor of a file that Hadoop or Tez knows by its real path. A rescue leaves a link there. */
+final class AllocatedName implements Anchor {
+  private final File name;
+  private final AppDirs dirs;
+  private final @Nullable Object identity;
+
+  /** Null on a hard disk, and once the file has left flash. */
+  private @Nullable LinkReserve reserve;
+
+  AllocatedName(File name, AppDirs dirs, @Nullable LinkReserve reserve) {
+    this.name = name;
+    this.dirs = dirs;
+    this.reserve = reserve;
+    identity = reserve == null ? null : identityOf(name);
+    if (reserve != null) {
+      reserve.opened();
+    }
+  }
+
+  @Override
+  public File location() throws IOException {
+    if (identity == null || !identity.equals(identityOf(name))) {
+      throw new FileNotFoundException(name + " is no longer the file that was opened");
+    }
+    return name;
+  }
+
+  @Override
+  public File newLocation(int hdd) {
+    return dirs.newRescuedFile(hdd);
+  }
+
+  @Override
+  public void switchTo(File copy) throws IOException {
+    requireNonNull(reserve).redirect(location(), copy);
+    closed(0);
+  }
+
+  @Override
+  public void closed(long sizeBytes) {
+    if (reserve != null) {
+      reserve.closed();
+      reserve = null;
+    }
+  }
+
+  private static @Nullable Object identityOf(File file) {
+    try {
+      BasicFileAttributes attributes =
+          Files.readAttributes(file.toPath(), BasicFileAttributes.class, NOFOLLOW_LINKS);
+      return attributes.isRegularFile() ? attributes.fileKey() : null;
+    } catch (IOException | java.nio.file.InvalidPathException e) {
+      return null;
+    }
+  }
+}
