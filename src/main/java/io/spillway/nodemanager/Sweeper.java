@@ -1,0 +1,101 @@
+package io.spillway.nodemanager;
+
+import static java.util.stream.Collectors.toList;
+
+import io.spillway.metrics.Event;
+import io.spillway.metrics.Metrics;
+import io.spillway.placement.Health;
+import io.spillway.placement.Ledger;
+import io.spillway.placement.VolumeStatus;
+import io.spillway.settings.Settings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.server.nodemanager.Context;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.application.Application;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerState;
+import org.apache.hadoop.yarn.server.nodemanager.executor.DeletionAsUserContext;
+
+/** Deletes {@link Orphans}, as their owner, so that it can do nothing that the owner could not. */
+final class Sweeper {
+  /** Under LinuxContainerExecutor each batch is one command line. */
+  private static final int BATCH = 200;
+
+  private final Settings settings;
+  private final Context context;
+  private final Ledger ledger;
+  private final Metrics metrics;
+
+  Sweeper(Settings settings, Context context, Ledger ledger, Metrics metrics) {
+    this.settings = settings;
+    this.context = context;
+    this.ledger = ledger;
+    this.metrics = metrics;
+  }
+
+  void sweep() {
+    for (Application app : context.getApplications().values()) {
+      sweep(app.getUser(), app.getAppId().toString());
+    }
+  }
+
+  private void sweep(String user, String appId) {
+    List<Path> appDirs =
+        settings.localDirs.stream()
+            .map(dir -> Paths.get(dir.appDir(user, appId)))
+            .collect(toList());
+    List<org.apache.hadoop.fs.Path> batch = new ArrayList<>();
+    Orphans orphans =
+        new Orphans(
+            appDirs,
+            this::isLive,
+            orphan -> {
+              batch.add(new org.apache.hadoop.fs.Path(orphan.toString()));
+              if (batch.size() == BATCH) {
+                delete(user, batch);
+              }
+            });
+    List<VolumeStatus> volumes = ledger.status();
+    for (int volume = 0; volume < appDirs.size(); volume++) {
+      if (volumes.get(volume).health == Health.READY) {
+        orphans.findIn(appDirs.get(volume));
+      }
+    }
+    delete(user, batch);
+  }
+
+  private boolean isLive(String containerId) {
+    try {
+      Container container = context.getContainers().get(ContainerId.fromString(containerId));
+      return container != null && container.getContainerState() != ContainerState.DONE;
+    } catch (IllegalArgumentException e) {
+      // Not a dir that an agent made, so not ours to empty.
+      return true;
+    }
+  }
+
+  private void delete(String user, List<org.apache.hadoop.fs.Path> batch) {
+    if (batch.isEmpty()) {
+      return;
+    }
+    try {
+      context
+          .getContainerExecutor()
+          .deleteAsUser(
+              new DeletionAsUserContext.Builder()
+                  .setUser(user)
+                  .setBasedirs(batch.toArray(new org.apache.hadoop.fs.Path[0]))
+                  .build());
+      metrics.count(Event.SWEPT_FILES, batch.size());
+    } catch (IOException e) {
+      metrics.failed("delete files whose links are gone", e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    batch.clear();
+  }
+}
