@@ -23,7 +23,6 @@
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <hadoop.version>3.4.2</hadoop.version>
     <spark3.version>3.5.9</spark3.version>
-    <spark4.version>4.3.0</spark4.version>
     <tez.version>0.10.5</tez.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
     <cluster.jvm>-Xmx1500m -XX:+UseSerialGC --add-opens=java.base/java.lang=ALL-UNNAMED</cluster.jvm>
@@ -123,6 +122,20 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-mapreduce-examples</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-gridmix</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-rumen</artifactId>
       <version>${hadoop.version}</version>
       <scope>test</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
@@ -266,6 +279,10 @@
                     <exclude>META-INF/proguard/**</exclude>
                   </excludes>
                 </filter>
+                <filter>
+                  <artifact>com.google.guava:*</artifact>
+                  <excludes><exclude>META-INF/LICENSE</exclude></excludes>
+                </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
@@ -290,11 +307,6 @@
           <reuseForks>false</reuseForks>
           <useManifestOnlyJar>false</useManifestOnlyJar>
           <trimStackTrace>false</trimStackTrace>
-          <systemPropertyVariables>
-            <maven.home>${maven.home}</maven.home>
-            <spark3.version>${spark3.version}</spark3.version>
-            <spark4.version>${spark4.version}</spark4.version>
-          </systemPropertyVariables>
         </configuration>
         <executions>
           <execution><goals><goal>integration-test</goal><goal>verify</goal></goals></execution>

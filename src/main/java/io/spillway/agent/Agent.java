@@ -17,6 +17,7 @@ public final class Agent {
   final HadoopFiles hadoop;
   final SparkFiles spark;
   final Links links;
+  final Mover mover;
 
   Agent(Ticket ticket, String localDirs) {
     AppDirs dirs = new AppDirs(ticket, localDirs);
@@ -24,7 +25,9 @@ public final class Agent {
     links = new Links(dirs, client);
     Leases leases = new Leases(dirs, client);
     hadoop = new HadoopFiles(dirs, leases, links);
-    spark = new SparkFiles(dirs, leases, links);
+    SparkOutputs sparkOutputs = new SparkOutputs(dirs, links);
+    spark = new SparkFiles(dirs, leases, links, sparkOutputs);
+    mover = new Mover(dirs, client, sparkOutputs, new HadoopOutputs(dirs, hadoop));
   }
 
   /** Never throws or prints: either would be the task's failure or the task's output. */
@@ -41,6 +44,7 @@ public final class Agent {
       List<Engine> engines = new ArrayList<>(HadoopEngine.engines());
       engines.add(SparkEngine.engine());
       instrumentation.addTransformer(new Transformer(engines, agent.client));
+      Housekeeper.start(agent);
     } catch (Throwable e) {
       // The task runs as stock. It shows as an agent that was added and never attached.
     }

@@ -16,17 +16,31 @@ final class AllocatedName implements Anchor {
   private final AppDirs dirs;
   private final @Nullable Object identity;
 
-  /** Null on a hard disk, and once the file has left flash. */
-  private @Nullable LinkReserve reserve;
+  /** Null on a hard disk. */
+  private final @Nullable LinkReserve reserve;
 
-  AllocatedName(File name, AppDirs dirs, @Nullable LinkReserve reserve) {
+  /** Whether the reserve is keeping a link for this file. */
+  private boolean open;
+
+  private AllocatedName(File name, AppDirs dirs, @Nullable LinkReserve reserve) {
     this.name = name;
     this.dirs = dirs;
     this.reserve = reserve;
     identity = reserve == null ? null : identityOf(name);
+  }
+
+  static Anchor ofOpened(File name, AppDirs dirs, @Nullable LinkReserve reserve) {
+    AllocatedName anchor = new AllocatedName(name, dirs, reserve);
     if (reserve != null) {
       reserve.opened();
+      anchor.open = true;
     }
+    return anchor;
+  }
+
+  static Anchor ofFinished(File name, AppDirs dirs, LinkReserve reserve) {
+    reserve.fill();
+    return new AllocatedName(name, dirs, reserve);
   }
 
   @Override
@@ -50,9 +64,9 @@ final class AllocatedName implements Anchor {
 
   @Override
   public void closed(long sizeBytes) {
-    if (reserve != null) {
-      reserve.closed();
-      reserve = null;
+    if (open) {
+      open = false;
+      requireNonNull(reserve).closed();
     }
   }
 

@@ -11,13 +11,12 @@ import org.jspecify.annotations.Nullable;
  * Leases for paths that were allocated and that no hooked stream has opened. Some never are, being
  * written by user code. Their files are watched, and their leases end when they stop growing.
  */
-final class Allocations implements Runnable {
+final class Allocations {
   private static final int MAX_WAITING = 512;
-  private static final long WATCH_MILLIS = 1000;
+
   private static final int MAX_IDLE_WATCHES = 60;
 
   private final Map<String, Waiting> waiting = new LinkedHashMap<>();
-  private boolean watched;
 
   private static final class Waiting {
     final Lease lease;
@@ -37,13 +36,6 @@ final class Allocations implements Runnable {
     if (replaced != null) {
       replaced.lease.leave();
     }
-    if (!watched) {
-      watched = true;
-      Thread watcher = new Thread(null, this, "spillway-allocations", 256 << 10);
-      watcher.setDaemon(true);
-      watcher.setContextClassLoader(null);
-      watcher.start();
-    }
   }
 
   /** The lease for a file being opened. Callers add suffixes to the names that they allocate. */
@@ -58,22 +50,7 @@ final class Allocations implements Runnable {
     return null;
   }
 
-  @Override
-  public void run() {
-    while (true) {
-      try {
-        Thread.sleep(WATCH_MILLIS);
-        watch();
-      } catch (InterruptedException | RuntimeException | Error e) {
-        // An uncaught error here would end the task's JVM. The next allocation starts a new thread.
-        synchronized (this) {
-          watched = false;
-        }
-        return;
-      }
-    }
-  }
-
+  /** To be called about once a second. */
   void watch() {
     List<String> paths;
     synchronized (this) {

@@ -14,5 +14,6 @@ interface Anchor {
   /** In one atomic step makes the name lead to the copy, then lets go of the original. */
   void switchTo(File copy) throws IOException;
 
-  void closed(long sizeBytes);
+  /** Throws if the file is known not to be whole. */
+  void closed(long sizeBytes) throws IOException;
 }

@@ -94,6 +94,12 @@ final class AppDirs {
     return Long.toString(salt, 36) + '-' + Long.toString(lastUnique.incrementAndGet(), 36);
   }
 
+  /** None if the dir is missing. */
+  static String[] namesIn(File dir) {
+    String[] names = dir.list();
+    return names == null ? new String[0] : names;
+  }
+
   /** Whether the dir exists by now, whoever made it. */
   static boolean makeDir(@Nullable File dir) {
     return dir != null && (dir.isDirectory() || dir.mkdirs() || dir.isDirectory());

@@ -2,6 +2,7 @@ package io.spillway.agent;
 
 import io.spillway.protocol.Kind;
 import java.io.File;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 
 /** The anchor of a Spark file: its bytes are in the store, and its name leads there. */
@@ -38,7 +39,11 @@ final class BlockAnchor implements Anchor {
   }
 
   @Override
-  public void closed(long sizeBytes) {
+  public void closed(long sizeBytes) throws IOException {
     block.partitionBytes = sizeBytes;
+    // Spark waits for ever on its own lock if a block that it has just stored cannot be read.
+    if (block.kind == Kind.CACHE && location.length() < sizeBytes) {
+      throw new FileNotFoundException(location + " was lost while it was being written");
+    }
   }
 }

@@ -34,13 +34,20 @@ final class BlockFile extends File {
 
   @Override
   public boolean delete() {
-    return links.delete(named(), kind);
+    synchronized (links.lockOf(this)) {
+      return links.delete(named(), kind);
+    }
   }
 
-  // Spark skips a file that seems absent. One whose drive is lost must be tried, and fail.
   @Override
   public boolean exists() {
-    return partition != null ? named().exists() : super.exists() || links.target(this) != null;
+    boolean found = named().exists();
+    if (found || partition != null || links.target(this) == null) {
+      return found;
+    }
+    // The link's drive is lost. Spark computes a cached block again if it is absent, but it would
+    // silently skip a shuffle file, which must instead be tried and fail.
+    return kind != Kind.CACHE || !delete();
   }
 
   @Override

@@ -64,7 +64,9 @@ final class Client {
         disconnect(e, 0);
       }
     }
-    count(Fault.UNANSWERED);
+    if (message.verb != Message.Verb.POLL) {
+      count(Fault.UNANSWERED);
+    }
     return null;
   }
 

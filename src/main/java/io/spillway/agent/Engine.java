@@ -38,8 +38,11 @@ final class Engine {
   /** Tries every hook on the loader's class files, without loading any of the classes. */
   boolean fits(ClassLoader loader) throws IOException {
     for (String className : classes()) {
+      if (!isRequired(className)) {
+        continue;
+      }
       try (InputStream in = loader.getResourceAsStream(className + ".class")) {
-        if (in == null ? isRequired(className) : weave(className, readAll(in)) == null) {
+        if (in == null || weave(className, readAll(in)) == null) {
           return false;
         }
       }

@@ -20,20 +20,30 @@ final class HadoopEngine {
                 FS + "RawLocalFileSystem$LocalFSFileOutputStream",
                 CallHook.streams("<init>", OPEN),
                 CallHook.fileDescriptors())
-            .hook(
-                FS + "RawLocalFileSystem",
-                deletes("delete"),
-                CallHook.insteadOf(
-                    "rename", "HadoopHooks.renameTo", "java/io/File.renameTo(Ljava/io/File;)Z"))
+            .hook(FS + "RawLocalFileSystem", deletes("delete"), renames("rename"))
             .hook(FS + "FileUtil", deletes("deleteImpl"));
     return Arrays.asList(
-        common, uploadBuffer("store/DataBlocks"), uploadBuffer("s3a/S3ADataBlocks"));
+        common,
+        uploadBuffer("store/DataBlocks"),
+        uploadBuffer("s3a/S3ADataBlocks"),
+        loneSpills("org/apache/hadoop/mapred/MapTask$MapOutputBuffer"),
+        loneSpills("org/apache/tez/runtime/library/common/sort/impl/ExternalSorter"));
   }
 
   /** Object stores' clients write their allocated buffers without the local filesystem. */
   private static Engine uploadBuffer(String outerClass) {
     return new Engine(Fault.HADOOP_MISMATCH)
         .hook(FS + outerClass + "$DiskBlock", CallHook.streams("<init>", OPEN), deletes(null));
+  }
+
+  /** Tells the policy when a spill turns out to be output. */
+  private static Engine loneSpills(String sorter) {
+    return new Engine(Fault.HADOOP_MISMATCH).hook(sorter, renames("sameVolRename").optional());
+  }
+
+  private static Hook renames(String method) {
+    return CallHook.insteadOf(
+        method, "HadoopHooks.renameTo", "java/io/File.renameTo(Ljava/io/File;)Z");
   }
 
   private static Hook deletes(@Nullable String method) {

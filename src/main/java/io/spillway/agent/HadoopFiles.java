@@ -107,8 +107,16 @@ final class HadoopFiles {
       return out;
     }
     lease = lease != null ? lease : leases.adopt(HadoopNames.kindOf(file.getPath()), volume);
-    Anchor anchor = new AllocatedName(file, dirs, reserve);
+    Anchor anchor = AllocatedName.ofOpened(file, dirs, reserve);
     return new PlacedStream(out, append, append ? file.length() : 0, lease, anchor, leases);
+  }
+
+  void watchAllocations() {
+    allocations.watch();
+  }
+
+  LinkReserve reserveOn(int flashVolume) {
+    return requireNonNull(reserves.get(flashVolume));
   }
 
   boolean rename(File from, File to) {
@@ -121,6 +129,11 @@ final class HadoopFiles {
         from.renameTo(to) || (madeRoom(reserves.get(volume), to) && from.renameTo(to));
     if (renamed && replaced != null && !replaced.equals(links.target(to))) {
       links.delete(replaced, HadoopNames.kindOf(to.getPath()));
+    }
+    if (renamed
+        && HadoopNames.kindOf(from.getPath()) == Kind.SPILL
+        && HadoopNames.kindOf(to.getPath()) == Kind.OUTPUT) {
+      links.reportPromoted(to);
     }
     return renamed;
   }

@@ -94,7 +94,7 @@ final class Lease {
   /** Reports that a file of this size has left this lease's volume in mid-write. */
   synchronized void rescued(long sizeBytes) {
     leases.client.tell(message(Message.Verb.WROTE, 0));
-    leases.client.tell(message(Message.Verb.FREED, sizeBytes));
+
     leases.client.tell(message(Message.Verb.RESCUED, sizeBytes));
   }
 

@@ -14,10 +14,14 @@ import org.jspecify.annotations.Nullable;
 final class Links {
   private final AppDirs dirs;
   private final Client client;
+  private final Object[] locks = new Object[64];
 
   Links(AppDirs dirs, Client client) {
     this.dirs = dirs;
     this.client = client;
+    for (int lock = 0; lock < locks.length; lock++) {
+      locks[lock] = new Object();
+    }
   }
 
   /** Where this name leads if it is one of our links, whether or not anything is there. */
@@ -52,6 +56,20 @@ final class Links {
       client.tell(new Message(Message.Verb.FREED, kind, volume, 0, 0, bytes, 0));
     }
     return true;
+  }
+
+  /** Reports that this output was a spill until a rename. */
+  void reportPromoted(File output) {
+    File target = target(output);
+    int volume = dirs.volumeOf((target != null ? target : output).getPath());
+    if (volume != Message.NO_VOLUME) {
+      client.tell(new Message(Message.Verb.PROMOTED, Kind.SPILL, volume, 0, 0, output.length(), 0));
+    }
+  }
+
+  /** Held to delete a Spark file, or to point its link elsewhere only if it is still there. */
+  Object lockOf(File name) {
+    return locks[name.getPath().hashCode() & (locks.length - 1)];
   }
 
   /** Makes the name a link to the target in one step, by way of a link made at {@code staging}. */

@@ -137,13 +137,13 @@ final class PlacedStream extends FileOutputStream {
     try {
       current().close();
     } finally {
-      finish();
       // Outside our lock: a channel that is closing holds its own lock and then takes ours.
       Quietly.close(opened);
+      finish();
     }
   }
 
-  private synchronized void finish() {
+  private synchronized void finish() throws IOException {
     settle();
     lease.leave();
     anchor.closed(position);

@@ -50,10 +50,7 @@ final class Rescue {
       File copy = anchor.newLocation(to.volume);
       FileOutputStream out = null;
       try {
-        AppDirs.makeDir(copy.getParentFile());
-        out = new FileOutputStream(copy, append);
-        Links.copyPermissions(original, copy);
-        copy(original, out, goodBytes);
+        out = copy(original, copy, goodBytes, append);
         anchor.switchTo(copy);
         to.settle(goodBytes, 0);
         return new Rescue(out, to);
@@ -67,15 +64,24 @@ final class Rescue {
     throw failure;
   }
 
-  // Streams, since a channel would fail if the task's thread had been interrupted.
-  private static void copy(File original, FileOutputStream out, long bytes) throws IOException {
+  /** Copies the start of a file, with its permissions, and returns the copy still open. */
+  static FileOutputStream copy(File original, File copy, long bytes, boolean append)
+      throws IOException {
+    AppDirs.makeDir(copy.getParentFile());
+    FileOutputStream out = new FileOutputStream(copy, append);
+    // Streams, since a channel would fail if the task's thread had been interrupted.
     try (DataInputStream in = new DataInputStream(new FileInputStream(original))) {
+      Links.copyPermissions(original, copy);
       byte[] buffer = new byte[(int) Math.min(bytes, BUFFER_BYTES)];
       for (long left = bytes; left > 0; left -= buffer.length) {
         int chunk = (int) Math.min(left, buffer.length);
         in.readFully(buffer, 0, chunk);
         out.write(buffer, 0, chunk);
       }
+      return out;
+    } catch (IOException e) {
+      Quietly.close(out);
+      throw e;
     }
   }
 }

@@ -18,12 +18,14 @@ final class SparkFiles {
   private final AppDirs dirs;
   private final Leases leases;
   private final Links links;
+  private final SparkOutputs outputs;
 
   /** A task runs on one thread, and its bypass writer's files share one lease. */
   @SuppressWarnings("ThreadLocalUsage")
   private final ThreadLocal<Lease> partitionLease = new ThreadLocal<>();
 
-  SparkFiles(AppDirs dirs, Leases leases, Links links) {
+  SparkFiles(AppDirs dirs, Leases leases, Links links, SparkOutputs outputs) {
+    this.outputs = outputs;
     this.dirs = dirs;
     this.leases = leases;
     this.links = links;
@@ -43,9 +45,13 @@ final class SparkFiles {
   File wrap(File file) {
     Kind kind = SparkNames.kindOf(file.getName());
     boolean onHdd = (AppDirs.bit(dirs.volumeOf(file.getPath())) & dirs.writableHdds()) != 0;
-    return kind != null && onHdd && SparkNames.isInBlockManager(file)
-        ? new BlockFile(file.getPath(), kind, links)
-        : file;
+    if (kind == null || !onHdd || !SparkNames.isInBlockManager(file)) {
+      return file;
+    }
+    if (kind == Kind.OUTPUT) {
+      outputs.touch(file);
+    }
+    return new BlockFile(file.getPath(), kind, links);
   }
 
   FileOutputStream open(BlockFile block, boolean append) throws IOException {
@@ -98,6 +104,13 @@ final class SparkFiles {
 
   /** Gives a finished file a new name, which may be on another disk, without copying it. */
   void move(File from, File to) throws IOException {
+    rename(from, to);
+    if (SparkNames.kindOf(to.getName()) == Kind.OUTPUT) {
+      links.reportPromoted(to);
+    }
+  }
+
+  private void rename(File from, File to) throws IOException {
     File target = links.target(from);
     File location = target != null ? target : from;
     int volume = dirs.volumeOf(location.getPath());

@@ -25,6 +25,11 @@ final class SparkNames {
         : null;
   }
 
+  /** The "shuffle_1" of shuffle_1_2_0.data. */
+  static String shuffleOf(String name) {
+    return name.substring(0, Math.max(0, name.indexOf('_', "shuffle_".length())));
+  }
+
   /** Whether the path has the form [dir]/blockmgr-[uuid]/[subdir]/[name]. */
   static boolean isInBlockManager(File file) {
     File subdir = file.getParentFile();

@@ -2,6 +2,7 @@ package io.spillway.endpoint;
 
 import io.spillway.metrics.Event;
 import io.spillway.metrics.Metrics;
+import io.spillway.metrics.Trace;
 import io.spillway.placement.Session;
 import io.spillway.protocol.Fault;
 import io.spillway.protocol.Grant;
@@ -105,11 +106,17 @@ final class Connection {
   @SuppressWarnings("EnumOrdinal")
   private void enter(Session live, Message message, ByteBuffer out) {
     Metrics metrics = endpoint.metrics;
+    Trace.message(containerId, message);
     long start = System.nanoTime();
     Grant grant = live.enter(message);
     if (grant != null) {
       grant.writeTo(out);
-      metrics.decided(start);
+      if (message.verb != Message.Verb.POLL) {
+        metrics.decided(start);
+      }
+    } else if (message.verb == Message.Verb.MOVED) {
+      metrics.count(Event.MOVED_FILES, 1);
+      metrics.count(Event.MOVED_BYTES, message.amount);
     } else if (message.verb == Message.Verb.RESCUED) {
       metrics.count(Event.RESCUED_FILES, 1);
       metrics.count(Event.RESCUED_BYTES, message.amount);

@@ -1,15 +1,14 @@
 package io.spillway.endpoint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
+import io.spillway.volume.WholeFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.security.SecureRandom;
 import java.util.List;
 
@@ -55,11 +54,8 @@ public final class Identity {
   }
 
   public void store(Path file, int boundPort) throws IOException {
-    // Temporary files are made readable by their owner alone.
-    Path draft = Files.createTempFile(file.getParent(), "identity", null);
     ByteBuffer out = ByteBuffer.allocate(FILE_BYTES).put(VERSION).putInt(boundPort).put(key);
-    Files.write(draft, out.array(), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-    Files.move(draft, file, ATOMIC_MOVE);
+    WholeFile.write(file, out.array(), "rw-------");
   }
 
   // Messages name volumes by number, so a ticket must not outlive the list that numbered them.

@@ -4,6 +4,8 @@ package io.spillway.metrics;
 public enum Event {
   RESCUED_FILES,
   RESCUED_BYTES,
+  MOVED_FILES,
+  MOVED_BYTES,
   SWEPT_FILES,
   AGENTS_ADDED,
   AGENTS_ATTACHED,

@@ -43,7 +43,8 @@ public final class Publisher implements MetricsSource {
         .getCounters()
         .forEach((name, counter) -> node.addCounter(info(name), counter.getCount()));
     Snapshot nanos = metrics.decisionNanos.getSnapshot();
-    node.addGauge(info("DecisionMedianMicros"), nanos.getMedian() / 1000)
+    node.addCounter(info("Decisions"), metrics.decisionNanos.getCount())
+        .addGauge(info("DecisionMedianMicros"), nanos.getMedian() / 1000)
         .addGauge(info("DecisionP99Micros"), nanos.get99thPercentile() / 1000)
         .addGauge(info("DecisionMaxMicros"), nanos.getMax() / 1000.0);
     for (int index = 0; index < status.size(); index++) {
@@ -71,7 +72,8 @@ public final class Publisher implements MetricsSource {
         .addGauge(info("VolumeCeilingBytes"), volume.ceilingBytes)
         .addGauge(info("VolumeUsedBytes"), volume.usedBytes)
         .addGauge(info("VolumeReservedBytes"), volume.reservedBytes)
-        .addGauge(info("VolumePeakBytes"), volume.peakBytes);
+        .addGauge(info("VolumePeakBytes"), volume.peakBytes)
+        .addGauge(info("VolumeWriteBudgetPercent"), 100 * volume.writeBudgetSpent);
   }
 
   /** Dirs on one filesystem share a percentage ceiling, but each has its own size ceiling. */

@@ -1,17 +1,14 @@
 package io.spillway.nodemanager;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.io.ByteStreams;
+import io.spillway.volume.WholeFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URL;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -74,11 +71,7 @@ final class AgentJar {
     if (!SAFE_IN_SHELL.matcher(localDir).matches()) {
       throw new IOException(localDir + " is relative or has characters that a shell would act on");
     }
-    Path draft = jar.resolveSibling(NAME + ".part");
-    Files.deleteIfExists(draft);
-    Files.write(draft, bytes, StandardOpenOption.CREATE_NEW, StandardOpenOption.SYNC);
-    Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("r--r--r--"));
-    Files.move(draft, jar, ATOMIC_MOVE);
+    WholeFile.write(jar, bytes, "r--r--r--");
     published.add(localDir);
   }
 

@@ -8,6 +8,7 @@ import io.spillway.endpoint.Endpoint;
 import io.spillway.endpoint.Identity;
 import io.spillway.metrics.Metrics;
 import io.spillway.metrics.Publisher;
+import io.spillway.metrics.Trace;
 import io.spillway.placement.Ceiling;
 import io.spillway.placement.Ledger;
 import io.spillway.settings.LocalDir;
@@ -62,6 +63,11 @@ public final class Node {
     }
     for (int volume = 0; volume < dirs.size(); volume++) {
       new VolumeWatch(volume, settings, ledger, yarn).start(chores);
+      if (settings.localDirs.get(volume).flash && settings.driveWritesPerDay > 0) {
+        int drive = volume;
+        chores.once(
+            "start a write budget", () -> new WearWatch(drive, settings, ledger).start(chores));
+      }
     }
     chores.once("follow YARN's disk check", this::followDiskCheck);
     if (hasFlash) {
@@ -72,6 +78,7 @@ public final class Node {
             chores.once("start serving containers", () -> serveAgents(recoveryDir));
           });
       chores.sparingly(2000, "sweep", new Sweeper(settings, context, ledger, metrics)::sweep);
+      chores.sparingly(250, "see what is being read", this::noteReads);
     }
     LOG.info(
         "Spillway started with flash dirs {}",
@@ -89,6 +96,7 @@ public final class Node {
 
   public void applicationEnded(ApplicationId appId) {
     ledger.applicationEnded(appId.toString());
+    Trace.applicationEnded(appId.toString());
   }
 
   public void stop() {
@@ -102,6 +110,12 @@ public final class Node {
     DefaultMetricsSystem.instance()
         .register(
             Publisher.NAME, "Flash usage and spills", new Publisher(metrics, dirs, ledger::status));
+  }
+
+  private void noteReads() throws IOException {
+    if (ledger.wantsReads()) {
+      ShuffleReads.applications().forEach(ledger::outputRead);
+    }
   }
 
   private void followDiskCheck() {

@@ -17,6 +17,8 @@ import org.slf4j.LoggerFactory;
 final class VolumeWatch {
   private static final Logger LOG = LoggerFactory.getLogger(VolumeWatch.class);
 
+  private static final double BRIM_SHARE = 0.98;
+
   private final int volume;
   private final LocalDir dir;
   private final Path path;
@@ -24,6 +26,7 @@ final class VolumeWatch {
   private final Ledger ledger;
   private final YarnDirs yarn;
   private volatile Health health = Health.READY;
+  private boolean brimming;
 
   VolumeWatch(int volume, Settings settings, Ledger ledger, YarnDirs yarn) {
     this.volume = volume;
@@ -62,10 +65,19 @@ final class VolumeWatch {
       LOG.warn("Spillway: flash dir {} {}", dir.path, state);
       yarn.report(dir.path, health == Health.READY ? null : "Spillway: it " + state);
     }
+    // A launch makes dirs on every good drive, and fails if one has no block left for them.
+    if (health == Health.READY && (brimming ? reading.isUnder(dir.ceiling) : isBrimming(reading))) {
+      brimming = !brimming;
+      yarn.checkNow();
+    }
     if (health == Health.MISSING) {
       // YARN lays out its own tree in it when it hears that the dir is back.
       path.toFile().mkdirs();
     }
+  }
+
+  private boolean isBrimming(Reading reading) {
+    return reading.usedShare() > BRIM_SHARE && !reading.isUnder(dir.ceiling);
   }
 
   private void scan() {

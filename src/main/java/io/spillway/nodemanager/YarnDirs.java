@@ -13,7 +13,7 @@ import org.apache.hadoop.util.DiskValidator;
 import org.apache.hadoop.yarn.server.nodemanager.LocalDirsHandlerService;
 import org.jspecify.annotations.Nullable;
 
-/** The two places where Spillway reaches into the NodeManager's private fields. */
+/** Where Spillway reaches into the NodeManager's private fields. */
 final class YarnDirs {
   private final LocalDirsHandlerService handler;
   private final Map<File, String> unusable = new ConcurrentHashMap<>();
@@ -48,10 +48,14 @@ final class YarnDirs {
   synchronized void report(String dir, @Nullable String why) throws ReflectiveOperationException {
     String before = why == null ? unusable.remove(new File(dir)) : unusable.put(new File(dir), why);
     if (!Objects.equals(before, why)) {
-      Method check = LocalDirsHandlerService.class.getDeclaredMethod("checkDirs");
-      check.setAccessible(true);
-      check.invoke(handler);
+      checkNow();
     }
+  }
+
+  synchronized void checkNow() throws ReflectiveOperationException {
+    Method check = LocalDirsHandlerService.class.getDeclaredMethod("checkDirs");
+    check.setAccessible(true);
+    check.invoke(handler);
   }
 
   private static Field field(Class<?> owner, String name) throws NoSuchFieldException {

@@ -1,27 +1,137 @@
 package io.spillway.placement;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.spillway.protocol.Kind;
 import java.util.EnumMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** The ledger's account of one application. The ledger's lock guards it. */
+/** The ledger's account of one application, and what it has learnt. Its lock guards this. */
 final class Account {
+  /** On a hard disk a seek takes as long as moving this much: 8 ms at 200 MB/s. */
+  private static final double SEEK_BYTES = 1.6e6;
+
+  /** An index has 8 bytes a partition in Spark, and 24 in MapReduce and Tez. */
+  private static final double INDEX_BYTES_PER_SEGMENT = 16;
+
+  private static final long ACTIVE_NANOS = SECONDS.toNanos(10);
+
   /** What the application holds on each flash volume. */
   final long[] heldBytes;
 
   final long[] writtenSinceScanBegan;
+
+  /** Its files that are expected to be deleted by the task that writes them. */
+  final Demand shortLived = new Demand();
+
+  /** The files of the applications that save more hard-disk time with the same flash. */
+  final Demand denserApplications = new Demand();
+
+  private final long startedAt;
   private final Map<Kind, SizeHistory> sizes = new EnumMap<>(Kind.class);
+  private final Average outputBytes = new Average();
+  private final Average indexBytes = new Average();
+
+  /** The share of its spills that were kept, as output, instead of being deleted. */
+  private final Average spillsKept = new Average();
 
   long promisedFlashBytes;
-  int liveContainers;
+  double recentlySpilledBytes;
+
+  /** How much more flash it is due under its fair share, and has use for. */
+  long dueBytes;
+
+  long activeAt;
+  long readAt;
+
+  /** Whether the last division of flash counted it. */
+  boolean hasShare;
+
   boolean hasFailedHere;
 
-  Account(int volumes) {
+  /** The one agent that moves this application's cold MapReduce and Tez output. */
+  @Nullable Session mover;
+
+  Account(int volumes, long now) {
     heldBytes = new long[volumes];
     writtenSinceScanBegan = new long[volumes];
+    startedAt = now;
+    activeAt = now - ACTIVE_NANOS;
+    readAt = now;
   }
 
   SizeHistory sizes(Kind kind) {
     return sizes.computeIfAbsent(kind, unused -> new SizeHistory());
+  }
+
+  long flashBytes() {
+    long bytes = promisedFlashBytes;
+    for (long held : heldBytes) {
+      bytes += held;
+    }
+    return bytes;
+  }
+
+  boolean isActive(long now) {
+    return now - activeAt < ACTIVE_NANOS;
+  }
+
+  /** Whether a file of this kind is likely to stay until the application ends. */
+  boolean isLasting(Kind kind) {
+    return kind == Kind.OUTPUT
+        || kind == Kind.CACHE
+        || (kind == Kind.SPILL && spillsKept.or(0) > 0.5);
+  }
+
+  boolean isShortLived(Kind kind) {
+    return (kind == Kind.SPILL || kind == Kind.FETCH || kind == Kind.PARTITION) && !isLasting(kind);
+  }
+
+  /** Until an application has deleted a spill, its spills may all be going to become output. */
+  boolean isProvenShortLived(Kind kind) {
+    return kind != Kind.SPILL || spillsKept.or(1) <= 0.5;
+  }
+
+  void finishedFile(Kind kind, long bytes) {
+    if (kind == Kind.OUTPUT) {
+      outputBytes.add((double) bytes);
+    } else if (kind == Kind.INDEX) {
+      indexBytes.add((double) bytes);
+    }
+  }
+
+  void deletedSpill() {
+    spillsKept.add(0);
+  }
+
+  void keptSpill() {
+    spillsKept.add(1);
+    if (isLasting(Kind.SPILL)) {
+      // What was taken for a demand that would come back was output.
+      shortLived.forgetPeaks();
+    }
+  }
+
+  /** The hard-disk time that a byte costs, where writing it and reading it in sequence costs 1. */
+  double valuePerByte(Kind kind) {
+    if (kind == Kind.INDEX) {
+      return Double.POSITIVE_INFINITY;
+    }
+    if (!isLasting(kind)) {
+      return 1;
+    }
+    double segments = indexBytes.or(0) / INDEX_BYTES_PER_SEGMENT;
+    double seeksPerByte = segments / outputBytes.or(Double.POSITIVE_INFINITY);
+    // Below this size, read-ahead serves neighbouring segments with one seek.
+    return 1 + SEEK_BYTES / 2 * Math.min(seeksPerByte, 1.0 / (64 << 10));
+  }
+
+  /**
+   * The time that its output holds flash for each unit of value. An application is taken to have as
+   * long to live as it has lived, which is how the lengths of jobs are spread.
+   */
+  long outputNanosPerValue(long now) {
+    return (long) ((double) (now - startedAt) / valuePerByte(Kind.OUTPUT));
   }
 }

@@ -15,14 +15,16 @@ final class HddChoice {
     this.hdds = hdds;
   }
 
-  /** The disk that has had the fewest bytes lately, of those in the best state. */
-  @Nullable Volume leastLoaded(Request request, long now) {
+  /** The least busy disk, of those in the best state. */
+  @Nullable Volume leastBusy(Request request, long now) {
     Volume best = null;
     int bestGrade = 0;
     double bestLoad = 0;
+    double bytesPerBusyMilli = bytesPerBusyMilli();
     for (Volume hdd : hdds) {
       int grade = grade(hdd, request.hintBytes, request.candidates, now);
-      double load = hdd.load() - (hdd.index == request.home ? HOME_ADVANTAGE_BYTES : 0);
+      double load =
+          hdd.load(bytesPerBusyMilli) - (hdd.index == request.home ? HOME_ADVANTAGE_BYTES : 0);
       if (grade > bestGrade || (grade == bestGrade && best != null && load < bestLoad)) {
         best = hdd;
         bestGrade = grade;
@@ -48,6 +50,17 @@ final class HddChoice {
       }
     }
     return best;
+  }
+
+  /** What these disks have lately achieved, seeks and all, which turns busy time into bytes. */
+  private double bytesPerBusyMilli() {
+    double bytes = 0;
+    double millis = 1;
+    for (Volume hdd : hdds) {
+      bytes += hdd.recentDeviceBytes;
+      millis += hdd.recentBusyMillis;
+    }
+    return bytes / millis;
   }
 
   // Promises play no part: a container could otherwise talk every disk into being full.

@@ -4,11 +4,12 @@ import io.spillway.protocol.Kind;
 
 /** Space promised to a file, or to the files of one bypass writer, while it is being written. */
 final class Lease {
-  final Account account;
   final Volume volume;
   final Kind kind;
   final Reason reason;
   final long hintBytes;
+  private final Holdings holdings;
+  private final boolean shortLived;
 
   long writtenBytes;
 
@@ -17,35 +18,34 @@ final class Lease {
 
   private long promisedBytes;
 
-  Lease(Account account, Volume volume, Kind kind, Reason reason, long hintBytes) {
-    this.account = account;
+  Lease(Holdings holdings, Volume volume, Kind kind, Reason reason, long hintBytes) {
+    this.holdings = holdings;
     this.volume = volume;
     this.kind = kind;
     this.reason = reason;
     this.hintBytes = hintBytes;
+    shortLived = holdings.account.isShortLived(kind);
   }
 
   void promise(long bytes) {
     promisedBytes += bytes;
-    volume.promisedBytes += bytes;
-    if (volume.flash) {
-      account.promisedFlashBytes += bytes;
+    holdings.promised(volume, bytes);
+    if (shortLived) {
+      holdings.changeShortLived(kind, volume.flash, bytes);
     }
   }
 
   /** Turns promised bytes into used ones. */
   void wrote(long bytes) {
     long covered = Math.min(bytes, promisedBytes);
-    promise(-covered);
+    // On flash, a claim beyond the promise is left for the probe to confirm.
+    long believed = volume.flash ? covered : bytes;
+    promisedBytes -= covered;
     writtenBytes += bytes;
-    if (volume.flash) {
-      // A claim beyond the promise is left for the probe to confirm.
-      volume.wrote(covered);
-      volume.heldBytes += covered;
-      account.heldBytes[volume.index] += covered;
-      account.writtenSinceScanBegan[volume.index] += covered;
-    } else {
-      volume.wrote(bytes);
+    holdings.promised(volume, -covered);
+    holdings.wrote(volume, believed, reason);
+    if (shortLived) {
+      holdings.changeShortLived(kind, volume.flash, believed - covered);
     }
   }
 

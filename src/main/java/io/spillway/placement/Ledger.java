@@ -22,40 +22,61 @@ public final class Ledger {
 
   final List<Volume> volumes = new ArrayList<>();
   final Policy policy;
+  final Claims claims;
+  final Cooling cooling;
   final Tally tally;
+  private final List<Volume> flash;
   private final LongSupplier nanoClock;
   private final Map<String, Account> accounts = new HashMap<>();
   private final Map<String, Tenant> tenants = new HashMap<>();
-  private int liveApplications;
 
-  /** Creates a ledger of volumes with these ceilings; {@code flash} has a bit for each on flash. */
-  public Ledger(List<Ceiling> ceilings, long flash, Tally tally, LongSupplier nanoClock) {
+  /** Creates a ledger of volumes with these ceilings; {@code flashBits} says which are flash. */
+  public Ledger(List<Ceiling> ceilings, long flashBits, Tally tally, LongSupplier nanoClock) {
     for (int index = 0; index < ceilings.size(); index++) {
-      volumes.add(new Volume(index, (flash >>> index & 1) != 0, ceilings.get(index)));
+      volumes.add(new Volume(index, (flashBits >>> index & 1) != 0, ceilings.get(index)));
     }
-    this.policy = new Policy(volumes);
+    flash = volumes.stream().filter(volume -> volume.flash).collect(toList());
+    List<Volume> hdds = volumes.stream().filter(volume -> !volume.flash).collect(toList());
+    claims = new Claims(accounts.values(), flash, nanoClock.getAsLong());
+    cooling = new Cooling(flash, claims);
+    policy = new Policy(flash, hdds, claims);
     this.tally = tally;
     this.nanoClock = nanoClock;
   }
 
   public synchronized void containerStarted(String appId, String containerId, Role role) {
-    if (!tenants.containsKey(containerId)) {
-      Account account = accounts.computeIfAbsent(appId, unused -> new Account(volumes.size()));
-      tenants.put(containerId, new Tenant(account, role));
-      liveApplications += account.liveContainers++ == 0 ? 1 : 0;
+    Account account = accountOf(appId);
+    tenants.putIfAbsent(containerId, new Tenant(account, role));
+    if (role != Role.APPLICATION_MASTER) {
+      markActive(account);
     }
   }
 
   public synchronized void containerFailed(String appId) {
-    accounts.computeIfAbsent(appId, unused -> new Account(volumes.size())).hasFailedHere = true;
+    accountOf(appId).hasFailedHere = true;
   }
 
   public synchronized void containerEnded(String containerId) {
     Tenant tenant = tenants.remove(containerId);
     if (tenant != null) {
       ImmutableList.copyOf(tenant.sessions).forEach(Session::close);
-      liveApplications -= --tenant.account.liveContainers == 0 ? 1 : 0;
     }
+  }
+
+  /** Whether it matters now which applications' output is being read. */
+  public synchronized boolean wantsReads() {
+    return cooling.isWanted();
+  }
+
+  public synchronized void outputRead(String appId) {
+    Account account = accounts.get(appId);
+    if (account != null) {
+      account.readAt = now();
+    }
+  }
+
+  public synchronized void setWriteBudgetSpent(int volume, double share) {
+    volumes.get(volume).writeBudgetSpent = share;
   }
 
   /** Its files stay in each volume's sum until a scan finds them gone. */
@@ -80,8 +101,8 @@ public final class Ledger {
     if (tenant == null) {
       return placeForNodeManager(0, -1L);
     }
-    Request request = new Request(tenant, Kind.SCRATCH, 0, -1L, Message.NO_VOLUME, isContended());
-    Placement placement = policy.place(request, now());
+    Request request = new Request(tenant, Kind.SCRATCH, 0, -1L, Message.NO_VOLUME);
+    Placement placement = place(request);
     if (placement == null) {
       return Message.NO_VOLUME;
     }
@@ -112,7 +133,7 @@ public final class Ledger {
     Volume volume = volumes.get(index);
     boolean remounted = volume.reading.device != reading.device;
     volume.endProbe(reading, now());
-    volume.peakBytes = Math.max(volume.peakBytes, volume.usedBytes());
+    claims.refreshIfDue(now());
     if (remounted) {
       for (Volume each : volumes) {
         each.siblings =
@@ -146,8 +167,32 @@ public final class Ledger {
     return volumes.stream().map(volume -> new VolumeStatus(volume, now)).collect(toList());
   }
 
-  boolean isContended() {
-    return liveApplications > 1;
+  @Nullable Placement place(Request request) {
+    long now = now();
+    Placement placement = policy.place(request, now);
+    if (placement != null
+        && (placement.reason == Reason.FLASH_FULL || placement.reason == Reason.HELD_BACK)) {
+      flash.forEach(volume -> volume.markTight(now));
+    }
+    return placement;
+  }
+
+  void markActive(Account account) {
+    long now = now();
+    account.activeAt = now;
+    claims.admit(account, now);
+  }
+
+  long flashCeilingBytes() {
+    long bytes = 0;
+    for (Volume volume : flash) {
+      bytes += volume.ceilingBytes() / volume.sharersOfRoom();
+    }
+    return bytes;
+  }
+
+  private Account accountOf(String appId) {
+    return accounts.computeIfAbsent(appId, unused -> new Account(volumes.size(), now()));
   }
 
   long now() {

@@ -1,7 +1,5 @@
 package io.spillway.placement;
 
-import static java.util.stream.Collectors.toList;
-
 import io.spillway.protocol.Kind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,12 +9,17 @@ final class Policy {
   private static final long KIB = 1024;
   private static final long MIB = 1024 * KIB;
 
+  /** The last part of the write budget, in which ever more valuable writes are shed. */
+  private static final double SHEDDING_SHARE = 0.2;
+
   private final List<Volume> flash;
   private final HddChoice hdds;
+  private final Claims claims;
 
-  Policy(List<Volume> volumes) {
-    flash = volumes.stream().filter(volume -> volume.flash).collect(toList());
-    hdds = new HddChoice(volumes.stream().filter(volume -> !volume.flash).collect(toList()));
+  Policy(List<Volume> flash, List<Volume> hdds, Claims claims) {
+    this.flash = flash;
+    this.hdds = new HddChoice(hdds);
+    this.claims = claims;
   }
 
   /** Returns null when nothing has room. */
@@ -24,12 +27,25 @@ final class Policy {
     if (request.tenant.role == Role.APPLICATION_MASTER) {
       return onHdd(request, Reason.KEPT_ON_HDD, now);
     }
-    Volume roomiest = roomiestFlash(request.candidates, now);
+    Volume roomiest = null;
+    Reason reason = Reason.FLASH_UNAVAILABLE;
+    long allRoom = 0;
+    for (Volume volume : flash) {
+      if (!volume.isAmong(request.candidates) || !volume.isUsable(now)) {
+        continue;
+      }
+      reason = Reason.WRITE_BUDGET;
+      if (isWorthItsWear(request, volume)) {
+        allRoom += Math.max(0, volume.roomBytes() - kept(request, volume)) / volume.sharersOfRoom();
+        roomiest =
+            roomiest == null || volume.roomBytes() > roomiest.roomBytes() ? volume : roomiest;
+      }
+    }
     if (roomiest == null) {
-      return onHdd(request, Reason.FLASH_UNAVAILABLE, now);
+      return onHdd(request, reason, now);
     }
     long promise = firstPromise(request, roomiest);
-    Reason reason = admit(request, roomiest, promise);
+    reason = admit(request, roomiest, promise, allRoom, now);
     return reason.isSpill()
         ? onHdd(request, reason, now)
         : new Placement(roomiest, reason, promise);
@@ -37,7 +53,7 @@ final class Policy {
 
   @Nullable Placement onHdd(Request request, Reason reason, long now) {
     boolean scratch = request.kind == Kind.SCRATCH;
-    Volume hdd = scratch ? hdds.next(0, request.candidates, now) : hdds.leastLoaded(request, now);
+    Volume hdd = scratch ? hdds.next(0, request.candidates, now) : hdds.leastBusy(request, now);
     // On a hard disk a promise only steers the next files elsewhere.
     long promise = request.expectedBytes > 0 ? request.expectedBytes : MIB;
     return hdd == null ? null : new Placement(hdd, reason, scratch ? 0 : promise);
@@ -49,8 +65,12 @@ final class Policy {
 
   /** How many more bytes a file on flash may write: at least those needed, or 0. */
   long extend(Request request, Volume volume, long writtenBytes, long neededBytes, long now) {
-    long room =
-        Math.min(volume.roomBytes() - slack(volume), promisableByShare(request, neededBytes));
+    long room = volume.roomBytes() - slack(volume);
+    // A small step is not worth a rescue, but an application cannot pass its share by steps alone.
+    if (writtenBytes + neededBytes > volume.ceilingBytes() / 4
+        || request.tenant.account.promisedFlashBytes > volume.ceilingBytes() / 4) {
+      room -= claims.forOthers(request.tenant.account, Kind.OTHER, neededBytes, now);
+    }
     if (volume.health(now) != Health.READY || room < neededBytes) {
       return 0;
     }
@@ -58,11 +78,9 @@ final class Policy {
     return Math.max(neededBytes, Math.min(wanted, room / 4));
   }
 
-  private Reason admit(Request request, Volume volume, long promise) {
+  private Reason admit(Request request, Volume volume, long promise, long allRoom, long now) {
     long roomAfter = volume.roomBytes() - promise;
-    // A rescue copies a whole file, so the last of the room is kept for files already under way.
-    long kept = request.kind == Kind.INDEX ? slack(volume) : volume.ceilingBytes() / 50;
-    if (roomAfter < kept) {
+    if (roomAfter < kept(request, volume)) {
       return Reason.FLASH_FULL;
     }
     if (request.isUnbounded() && request.tenant.isRetry()) {
@@ -71,32 +89,21 @@ final class Policy {
     if (request.isUnbounded() && roomAfter < volume.ceilingBytes() / 2) {
       return Reason.ROOM_NOT_AMPLE;
     }
-    boolean withinShare = promisableByShare(request, promise) >= promise;
-    return withinShare ? Reason.FLASH_HAS_ROOM : Reason.OVER_SHARE;
+    Account account = request.tenant.account;
+    long left =
+        Math.max(0, allRoom - promise) - claims.forShortLived(account, request.kind, promise, now);
+    if (left < 0) {
+      return Reason.HELD_BACK;
+    }
+    return left < claims.forOthers(account, request.kind, promise, now)
+        ? Reason.OVER_SHARE
+        : Reason.FLASH_HAS_ROOM;
   }
 
-  // Promises cost a container nothing, so no application may hold all of flash with them alone.
-  private long promisableByShare(Request request, long wantedBytes) {
-    if (!request.contended || wantedBytes == 0) {
-      return Long.MAX_VALUE;
-    }
-    long ceilings = 0;
-    for (Volume volume : flash) {
-      ceilings += volume.ceilingBytes();
-    }
-    return ceilings * 3 / 4 - request.tenant.account.promisedFlashBytes;
-  }
-
-  private @Nullable Volume roomiestFlash(long candidates, long now) {
-    Volume best = null;
-    for (Volume volume : flash) {
-      if (volume.isAmong(candidates)
-          && volume.isUsable(now)
-          && (best == null || volume.roomBytes() > best.roomBytes())) {
-        best = volume;
-      }
-    }
-    return best;
+  // Wear is by the byte, however briefly it is held, so here plain spills are the first to go.
+  private static boolean isWorthItsWear(Request request, Volume volume) {
+    double value = request.tenant.account.valuePerByte(request.kind);
+    return 1 - volume.writeBudgetSpent >= SHEDDING_SHARE / value || request.kind == Kind.INDEX;
   }
 
   private static long firstPromise(Request request, Volume volume) {
@@ -109,11 +116,16 @@ final class Policy {
     // Hints leave out framing and checksums, and a file takes whole blocks. A writer of unknown
     // make may never ask for more, so it is promised no less than it said.
     long said = request.kind == Kind.OTHER ? request.hintBytes : 0;
-    return Math.max(said, request.expectedBytes) + request.expectedBytes / 32 + 4 * KIB;
+    return Math.max(said, request.expectedBytes) + request.expectedBytes / 128 + 4 * KIB;
   }
 
   private static long step(Volume volume) {
     return Math.max(256 * KIB, Math.min(volume.ceilingBytes() / 256, 64 * MIB));
+  }
+
+  /** A rescue copies a whole file, so the last of the room is kept for files already under way. */
+  private static long kept(Request request, Volume volume) {
+    return request.kind == Kind.INDEX ? slack(volume) : 2 * slack(volume);
   }
 
   /** Room left for what no lease covers: directories, links and the ends of blocks. */

@@ -9,19 +9,31 @@ public final class Reading {
   /** Counted as YARN counts it: blocks reserved for root are used. */
   final long usedBytes;
 
-  private Reading(Health health, long device, long capacityBytes, long usedBytes) {
+  final Traffic traffic;
+
+  private Reading(Health health, long device, long capacityBytes, long usedBytes, Traffic traffic) {
+    this.traffic = traffic;
     this.health = health;
     this.device = device;
     this.capacityBytes = capacityBytes;
     this.usedBytes = usedBytes;
   }
 
-  public static Reading of(long device, long capacityBytes, long usableBytes) {
-    return new Reading(Health.READY, device, capacityBytes, capacityBytes - usableBytes);
+  public static Reading of(long device, long capacityBytes, long usableBytes, Traffic traffic) {
+    return new Reading(Health.READY, device, capacityBytes, capacityBytes - usableBytes, traffic);
   }
 
   public static Reading unusable(Health health) {
-    return new Reading(health, -1, 0, 0);
+    return new Reading(health, -1, 0, 0, Traffic.UNKNOWN);
+  }
+
+  /** The share of the filesystem that is used. */
+  public double usedShare() {
+    return (double) usedBytes / capacityBytes;
+  }
+
+  public boolean isUnder(Ceiling ceiling) {
+    return usedBytes < ceiling.ofFilesystem(capacityBytes);
   }
 
   public Health health() {

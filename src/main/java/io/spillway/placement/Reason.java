@@ -12,7 +12,11 @@ public enum Reason {
   ROOM_NOT_AMPLE(true),
   /** Nothing bounds the file's growth, and flash may be what failed the last attempt. */
   RETRY(true),
-  /** The application's promises leave too little for the others. */
+  /** The file would stay, and the room is kept for short-lived files that use it many times. */
+  HELD_BACK(true),
+  /** The drive's write budget is kept for writes that save more. */
+  WRITE_BUDGET(true),
+  /** The application has its fair share, and the room is kept for the others. */
   OVER_SHARE(true),
   /** The file was first given flash, which it outgrew or could not be created on. */
   OUTGREW_FLASH(true),

@@ -18,17 +18,13 @@ final class Request {
   /** The hard disk on which the file needs no link, if any. */
   final int home;
 
-  /** Whether other applications have containers on the node. */
-  final boolean contended;
-
-  Request(Tenant tenant, Kind kind, long hintBytes, long candidates, int home, boolean contended) {
+  Request(Tenant tenant, Kind kind, long hintBytes, long candidates, int home) {
     this.tenant = tenant;
     this.kind = kind;
     this.hintBytes = hintBytes;
     this.expectedBytes = tenant.account.sizes(kind).expect(hintBytes);
     this.candidates = candidates;
     this.home = home;
-    this.contended = contended;
   }
 
   /** Whether the writer may be one that Spillway can neither count nor rescue, without a size. */

@@ -14,12 +14,16 @@ public final class Session implements AutoCloseable {
 
   private final Ledger ledger;
   private final Tenant tenant;
+  private final Account account;
+  private final Holdings holdings;
   private final Map<Integer, Lease> leases = new LinkedHashMap<>();
   private boolean closed;
 
   Session(Ledger ledger, Tenant tenant) {
     this.ledger = ledger;
     this.tenant = tenant;
+    account = tenant.account;
+    holdings = new Holdings(ledger, account);
   }
 
   /** Enters one of the agent's messages, and returns the answer if its verb has one. */
@@ -34,16 +38,12 @@ public final class Session implements AutoCloseable {
           return place(message);
         case EXTEND:
           return extend(progress(message), message);
-        case WROTE:
-          progress(message);
-          return null;
-        case RELEASE:
-          release(progress(message), message);
-          return null;
-        case FREED:
-          freed(ledger.volumes.get(message.volume), message.amount);
-          return null;
+        case POLL:
+          return poll(message);
+        case MOVE:
+          return move(message);
         default:
+          note(message);
           return null;
       }
     }
@@ -62,20 +62,52 @@ public final class Session implements AutoCloseable {
       tenant.sessions.remove(this);
       leases.values().forEach(this::abandon);
       leases.clear();
+      holdings.agentLeft();
+      account.mover = account.mover == this ? null : account.mover;
+    }
+  }
+
+  private void note(Message message) {
+    switch (message.verb) {
+      case WROTE:
+        progress(message);
+        break;
+      case RELEASE:
+        release(progress(message), message);
+        break;
+      case FREED:
+        holdings.deleted(volumeOf(message), message.kind, message.amount);
+        if (message.kind == Kind.SPILL) {
+          account.deletedSpill();
+        }
+        break;
+      case RESCUED:
+        // Its new lease reports these bytes again.
+        holdings.deleted(volumeOf(message), message.kind, message.amount);
+        break;
+      case PROMOTED:
+        holdings.promoted(volumeOf(message), message.amount);
+        break;
+      case MOVED:
+        holdings.moved(volumeOf(message), message.amount);
+        break;
+      default:
     }
   }
 
   private Grant place(Message message) {
+    markActive();
     Request request = request(message, message.amount);
+    boolean first = message.verb == Message.Verb.PLACE;
     Placement placement =
-        message.verb == Message.Verb.PLACE
-            ? ledger.policy.place(request, ledger.now())
+        first
+            ? ledger.place(request)
             : ledger.policy.onHdd(request, Reason.OUTGREW_FLASH, ledger.now());
     if (placement == null) {
       return Grant.NONE;
     }
-    long hint = message.verb == Message.Verb.PLACE ? message.amount : 0;
-    Lease lease = new Lease(tenant.account, placement.volume, message.kind, placement.reason, hint);
+    long hint = first ? message.amount : 0;
+    Lease lease = new Lease(holdings, placement.volume, message.kind, placement.reason, hint);
     lease.typical = true;
     lease.promise(placement.promiseBytes);
     add(message.lease, lease);
@@ -84,21 +116,49 @@ public final class Session implements AutoCloseable {
   }
 
   private Grant extend(Lease lease, Message message) {
+    long now = ledger.now();
     long granted =
         ledger.policy.extend(
-            request(message, 0), lease.volume, lease.writtenBytes, message.amount, ledger.now());
+            request(message, 0), lease.volume, lease.writtenBytes, message.amount, now);
     lease.promise(granted);
-    lease.typical &= granted > 0;
+    if (granted == 0) {
+      lease.typical = false;
+      lease.volume.markTight(now);
+    }
     return new Grant(lease.volume.index, granted);
+  }
+
+  private Grant poll(Message message) {
+    if (message.amount > 0) {
+      markActive();
+    }
+    boolean knowsUse = message.kind == Kind.OUTPUT;
+    if (!knowsUse && account.mover == null) {
+      account.mover = this;
+    }
+    return knowsUse || account.mover == this
+        ? ledger.cooling.order(account, knowsUse, ledger.now())
+        : Grant.NONE;
+  }
+
+  private Grant move(Message message) {
+    Placement placement =
+        ledger.policy.onHdd(request(message, message.amount), Reason.KEPT_ON_HDD, ledger.now());
+    if (placement == null) {
+      return Grant.NONE;
+    }
+    placement.volume.wrote(message.amount);
+    return new Grant(placement.volume.index, message.amount);
   }
 
   // A lease may be new to us: it predates a restart, or its file was made without an allocation.
   private Lease progress(Message message) {
+    markActive();
     Lease lease = leases.get(message.lease);
     if (lease == null) {
-      Volume volume = ledger.volumes.get(message.volume);
+      Volume volume = volumeOf(message);
       Reason reason = volume.flash ? Reason.FLASH_HAS_ROOM : Reason.UNANSWERED;
-      lease = new Lease(tenant.account, volume, message.kind, reason, 0);
+      lease = new Lease(holdings, volume, message.kind, reason, 0);
       add(message.lease, lease);
     }
     long written = Math.min(message.written, lease.volume.reading.capacityBytes);
@@ -114,14 +174,11 @@ public final class Session implements AutoCloseable {
       ledger.tally.allocated(lease.kind, lease.reason, Math.min(message.amount - 1, 1 << 20));
     }
     if (lease.typical && lease.writtenBytes > 0) {
-      tenant.account.sizes(lease.kind).record(lease.hintBytes, lease.writtenBytes);
+      account.sizes(lease.kind).record(lease.hintBytes, lease.writtenBytes);
     }
-  }
-
-  private void freed(Volume volume, long bytes) {
-    long held = Math.min(bytes, tenant.account.heldBytes[volume.index]);
-    tenant.account.heldBytes[volume.index] -= held;
-    volume.heldBytes -= held;
+    if (lease.writtenBytes > 0 && (lease.typical || lease.kind == Kind.INDEX)) {
+      account.finishedFile(lease.kind, lease.writtenBytes);
+    }
   }
 
   private void add(int id, Lease lease) {
@@ -142,8 +199,17 @@ public final class Session implements AutoCloseable {
     lease.release();
   }
 
+  private void markActive() {
+    if (tenant.role != Role.APPLICATION_MASTER) {
+      ledger.markActive(account);
+    }
+  }
+
+  private Volume volumeOf(Message message) {
+    return ledger.volumes.get(message.volume);
+  }
+
   private Request request(Message message, long hintBytes) {
-    return new Request(
-        tenant, message.kind, hintBytes, message.candidates, message.volume, ledger.isContended());
+    return new Request(tenant, message.kind, hintBytes, message.candidates, message.volume);
   }
 }

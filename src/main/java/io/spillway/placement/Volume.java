@@ -10,6 +10,8 @@ final class Volume {
   private static final long SILENT_AFTER_NANOS = SECONDS.toNanos(3);
   private static final double LOAD_DECAY_NANOS = SECONDS.toNanos(60);
 
+  private static final double TRAFFIC_DECAY_NANOS = SECONDS.toNanos(10);
+
   final int index;
   final boolean flash;
   final Ceiling ceiling;
@@ -25,6 +27,18 @@ final class Volume {
   long heldBytes;
 
   long peakBytes;
+
+  /** The share of a day's write budget that is spent. */
+  double writeBudgetSpent;
+
+  boolean hasBeenTight;
+
+  /** When it last refused a file or was nearly full. */
+  long tightAt;
+
+  // The device's own figures, which include HDFS.
+  double recentDeviceBytes;
+  double recentBusyMillis;
 
   private long readAt;
   private long writtenSinceReading;
@@ -44,9 +58,36 @@ final class Volume {
   // What was reported while the probe ran may be missing from its reading, so it is counted on top.
   void endProbe(Reading fresh, long now) {
     recentBytes *= Math.exp(-Math.max(0, now - readAt) / LOAD_DECAY_NANOS);
+    if (fresh.device == reading.device) {
+      enterTraffic(
+          reading.traffic,
+          fresh.traffic,
+          Math.exp(-Math.max(0, now - readAt) / TRAFFIC_DECAY_NANOS));
+    }
     reading = fresh;
     readAt = now;
     writtenSinceReading = writtenSinceProbeBegan;
+    peakBytes = Math.max(peakBytes, usedBytes());
+    if (roomBytes() < ceilingBytes() / 8) {
+      markTight(now);
+    }
+  }
+
+  private void enterTraffic(Traffic before, Traffic after, double decay) {
+    long bytes = after.readBytes + after.writtenBytes - before.readBytes - before.writtenBytes;
+    recentDeviceBytes = recentDeviceBytes * decay + (double) Math.max(0, bytes);
+    recentBusyMillis =
+        recentBusyMillis * decay + (double) Math.max(0, after.busyMillis - before.busyMillis);
+  }
+
+  void markTight(long now) {
+    hasBeenTight = true;
+    tightAt = now;
+  }
+
+  /** How many volumes {@link #roomBytes} is the same room for. */
+  int sharersOfRoom() {
+    return ceiling.isSize() ? 1 : siblings.size();
   }
 
   void wrote(long bytes) {
@@ -95,8 +136,8 @@ final class Volume {
     return reading.capacityBytes - reading.usedBytes;
   }
 
-  /** The writes that this volume has lately had or is about to have. */
-  double load() {
-    return recentBytes + (double) promisedBytes;
+  /** Its device's recent work, with our writes that may not have reached it yet, in bytes. */
+  double load(double bytesPerBusyMilli) {
+    return recentBusyMillis * bytesPerBusyMilli + recentBytes + (double) promisedBytes;
   }
 }

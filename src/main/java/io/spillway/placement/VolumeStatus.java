@@ -17,6 +17,7 @@ public final class VolumeStatus {
   public final long usedBytes;
   public final long reservedBytes;
   public final long peakBytes;
+  public final double writeBudgetSpent;
 
   VolumeStatus(Volume volume, long now) {
     flash = volume.flash;
@@ -29,5 +30,6 @@ public final class VolumeStatus {
     usedBytes = volume.usedBytes();
     reservedBytes = volume.promisedBytes;
     peakBytes = volume.peakBytes;
+    writeBudgetSpent = volume.writeBudgetSpent;
   }
 }

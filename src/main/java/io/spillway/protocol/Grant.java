@@ -2,7 +2,7 @@ package io.spillway.protocol;
 
 import java.nio.ByteBuffer;
 
-/** The answer to PLACE, PLACE_AGAIN and EXTEND. */
+/** The answer to a message that asks. To POLL, its bytes are milliseconds of idleness. */
 public final class Grant {
   public static final int BYTES = 12;
 

@@ -32,7 +32,22 @@ public final class Message {
     /** A file was moved to a hard disk in mid-write, when it had {@code amount} bytes. */
     RESCUED,
     /** The fault numbered {@code lease} happened {@code amount} times. */
-    FAULT
+    FAULT,
+    /** A spill of {@code amount} bytes was renamed to be its task's output. */
+    PROMOTED,
+    /**
+     * Asks if output should leave flash. {@code amount} is 1 if the JVM is busy; the kind is OUTPUT
+     * if the agent knows when its output was last used.
+     */
+    POLL,
+    /** Asks for a hard disk for {@code amount} bytes of cold output. */
+    MOVE,
+    /** {@code amount} bytes of cold output have left the volume. */
+    MOVED;
+
+    private boolean needsVolume() {
+      return this != PLACE && this != PLACE_AGAIN && this != FAULT && this != POLL && this != MOVE;
+    }
   }
 
   private static final Verb[] VERBS = Verb.values();
@@ -74,8 +89,9 @@ public final class Message {
   public static Message readFrom(ByteBuffer in, int volumes) throws ProtocolException {
     Verb verb = VERBS[(int) within("verb", in.get(), 0, VERBS.length - 1)];
     Kind kind = KINDS[(int) within("kind", in.get(), 0, KINDS.length - 1)];
-    boolean volumeOptional = verb == Verb.PLACE || verb == Verb.PLACE_AGAIN || verb == Verb.FAULT;
-    int volume = (int) within("volume", in.getShort(), volumeOptional ? NO_VOLUME : 0, volumes - 1);
+
+    int volume =
+        (int) within("volume", in.getShort(), verb.needsVolume() ? 0 : NO_VOLUME, volumes - 1);
     int lease = in.getInt();
     if (verb == Verb.FAULT) {
       within("fault", lease, 0, Fault.values().length - 1);

@@ -9,7 +9,8 @@ public enum Setting {
   FLASH_DIRS("flash-dirs", ""),
   CEILING("ceiling", ""),
   REQUIRE_MOUNT("require-mount", "true"),
-  USERS("users", "*");
+  USERS("users", "*"),
+  WRITE_BUDGET("write-budget", "0");
 
   public static final String PREFIX = "yarn.nodemanager.spillway.";
 
@@ -37,6 +38,16 @@ public enum Setting {
       throw new SettingsException(key, "\"" + text + "\" is not a flag. Write true or false.");
     }
     return Boolean.parseBoolean(text);
+  }
+
+  double number(Configuration conf) {
+    Double number = com.google.common.primitives.Doubles.tryParse(text(conf));
+    if (number == null || !Double.isFinite(number) || number < 0) {
+      throw new SettingsException(
+          key,
+          "\"" + text(conf) + "\" is not allowed. Write a number that is 0 or more, such as 2.5.");
+    }
+    return number;
   }
 
   static List<String> split(String list) {

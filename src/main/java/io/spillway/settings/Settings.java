@@ -22,16 +22,20 @@ import org.apache.hadoop.yarn.server.nodemanager.LocalDirsHandlerService;
 public final class Settings {
   private static final String LOCAL_DIRS = YarnConfiguration.NM_LOCAL_DIRS;
 
-  public final ImmutableList<LocalDir> localDirs;
+  public final List<LocalDir> localDirs;
 
   /** Whether a flash dir on the root filesystem counts as absent. */
   public final boolean requireMount;
+
+  /** Each flash drive's write budget, or 0 for none. */
+  public final double driveWritesPerDay;
 
   private final ImmutableSet<String> users;
 
   /** Throws a {@link SettingsException} for any setting that is malformed or contradicted. */
   public Settings(Configuration conf) {
     localDirs = readLocalDirs(conf);
+    driveWritesPerDay = Setting.WRITE_BUDGET.number(conf);
     requireMount = Setting.REQUIRE_MOUNT.flag(conf);
     users = ImmutableSet.copyOf(Setting.USERS.list(conf));
   }

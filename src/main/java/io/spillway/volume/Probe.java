@@ -27,8 +27,8 @@ public final class Probe {
       while (Files.notExists(nearest)) {
         nearest = requireNonNull(nearest.getParent());
       }
-      long device = deviceOf(nearest);
-      if (mustBeMounted && device == deviceOf(Paths.get("/"))) {
+      long device = Devices.deviceOf(nearest);
+      if (mustBeMounted && device == Devices.deviceOf(Paths.get("/"))) {
         return Reading.unusable(Health.ABSENT);
       }
       if (!nearest.equals(dir)) {
@@ -37,7 +37,7 @@ public final class Probe {
       File file = dir.toFile();
       long capacityBytes = file.getTotalSpace();
       return capacityBytes > 0 && Files.isWritable(dir)
-          ? Reading.of(device, capacityBytes, file.getUsableSpace())
+          ? Reading.of(device, capacityBytes, file.getUsableSpace(), Devices.trafficOf(device))
           : Reading.unusable(Health.FAILED);
     } catch (IOException e) {
       return Reading.unusable(Health.FAILED);
@@ -58,9 +58,5 @@ public final class Probe {
       default:
         return "cannot be written. Check the drive, and the dir's owner.";
     }
-  }
-
-  private static long deviceOf(Path path) throws IOException {
-    return (Long) Files.getAttribute(path, "unix:dev");
   }
 }

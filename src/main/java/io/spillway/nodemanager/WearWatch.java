@@ -1,0 +1,56 @@
+package io.spillway.nodemanager;
+
+import io.spillway.placement.Health;
+import io.spillway.placement.Ledger;
+import io.spillway.placement.Traffic;
+import io.spillway.placement.VolumeStatus;
+import io.spillway.settings.Settings;
+import io.spillway.volume.Devices;
+import io.spillway.volume.WriteBudget;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+
+/** Tells the ledger how much of one flash drive's write budget is spent. */
+final class WearWatch {
+  private final int volume;
+  private final Path dir;
+  private final double driveWritesPerDay;
+  private final Ledger ledger;
+  private final WriteBudget budget;
+
+  WearWatch(int volume, Settings settings, Ledger ledger) throws IOException {
+    this.volume = volume;
+    this.dir = Paths.get(settings.localDirs.get(volume).path);
+    this.driveWritesPerDay = settings.driveWritesPerDay;
+    this.ledger = ledger;
+    String firstHdd =
+        settings.localDirs.stream().filter(each -> !each.flash).findFirst().get().path;
+    String name = "wear" + dir.toAbsolutePath().toString().replace('/', '-');
+    String bootId = Files.readAllLines(Paths.get("/proc/sys/kernel/random/boot_id")).get(0);
+    budget = new WriteBudget(Paths.get(firstHdd, "spillway", name), bootId);
+  }
+
+  void start(Chores chores) {
+    String task = "keep the write budget of " + dir;
+    chores.once("read the stored write budget of " + dir, budget::load);
+    chores.once(task, this::update);
+    chores.every(1000, task, this::update);
+  }
+
+  private void update() throws IOException {
+    VolumeStatus status = ledger.status().get(volume);
+    if (status.health != Health.READY) {
+      return;
+    }
+    Traffic traffic = Devices.trafficOf(status.device);
+    if (traffic == Traffic.UNKNOWN) {
+      throw new IOException(dir + " is not on a block device whose writes the kernel counts");
+    }
+    double bytesPerDay = driveWritesPerDay * (double) status.capacityBytes;
+    double spent = budget.update(traffic.writtenBytes, bytesPerDay, System.currentTimeMillis());
+    ledger.setWriteBudgetSpent(volume, spent);
+    budget.storeIfDue();
+  }
+}

@@ -1,0 +1,133 @@
+package io.spillway.placement;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.ImmutableList;
+import io.spillway.protocol.Kind;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Works out how much free flash a request must leave for files that deserve it more.
+ *
+ * <p>Output holds its space for some time T for each unit of value. The same space does better with
+ * any other class of files that would use it at least once in T, and the best guess at that is the
+ * class's peak over the last T. So nothing is held back by a fixed share.
+ */
+final class Claims {
+  private static final long REFRESH_NANOS = SECONDS.toNanos(1);
+  private static final double SPILLS_DECAY_NANOS = SECONDS.toNanos(60);
+
+  /** The files of every application that are known, not just expected, to be short-lived. */
+  final Demand shortLived = new Demand();
+
+  private final Collection<Account> accounts;
+  private final List<Volume> flash;
+  private List<Account> active = ImmutableList.of();
+  private long refreshedAt;
+  private long ceilingBytes;
+  private long dueBytes;
+
+  Claims(Collection<Account> accounts, List<Volume> flash, long now) {
+    this.accounts = accounts;
+    this.flash = flash;
+    refreshedAt = now - REFRESH_NANOS;
+  }
+
+  void refreshIfDue(long now) {
+    if (now - refreshedAt >= REFRESH_NANOS) {
+      refresh(now);
+    }
+  }
+
+  /** Gives an application that has just become active its share at once. */
+  void admit(Account account, long now) {
+    if (!account.hasShare) {
+      refresh(now);
+    }
+  }
+
+  private void refresh(long now) {
+    double decay = Math.exp(-(now - refreshedAt) / SPILLS_DECAY_NANOS);
+    refreshedAt = now;
+    ceilingBytes =
+        flash.stream()
+            .filter(volume -> volume.isUsable(now))
+            .mapToLong(volume -> volume.ceilingBytes() / volume.sharersOfRoom())
+            .sum();
+    for (Account account : accounts) {
+      account.recentlySpilledBytes *= decay;
+      account.dueBytes = 0;
+      account.hasShare = account.isActive(now);
+    }
+    active = accounts.stream().filter(account -> account.hasShare).collect(toList());
+    active.sort(Comparator.comparingLong(account -> account.outputNanosPerValue(now)));
+    // Each is due what it was lately refused, and some room for its next files.
+    long headroom = ceilingBytes / 32 / Math.max(1, active.size() - 1);
+    long denserBytes = 0;
+    long denserFlashBytes = 0;
+    dueBytes = 0;
+    for (Account account : active) {
+      long wanted = (long) account.recentlySpilledBytes + headroom;
+      account.dueBytes = Math.max(0, Math.min(wanted, shareBytes() - account.flashBytes()));
+      dueBytes += account.dueBytes;
+      account.denserApplications.set(denserBytes, denserFlashBytes, now);
+      denserBytes +=
+          (long)
+              Math.min(
+                  (double) ceilingBytes,
+                  (double) account.flashBytes() + account.recentlySpilledBytes);
+      denserFlashBytes += Math.min(ceilingBytes, account.flashBytes());
+    }
+  }
+
+  /** The free flash that a new file of this size must leave for short-lived files. */
+  long forShortLived(Account account, Kind kind, long bytes, long now) {
+    if (!account.isLasting(kind)) {
+      return 0;
+    }
+    long since = now - account.outputNanosPerValue(now);
+    return Math.max(
+        account.shortLived.unmetSince(since),
+        yielded(account, bytes, shortLived.unmetSince(since)));
+  }
+
+  /** The free flash that it must leave for other applications. */
+  long forOthers(Account account, Kind kind, long bytes, long now) {
+    if (kind == Kind.INDEX) {
+      return 0;
+    }
+    long due = account.flashBytes() + bytes > shareBytes() ? dueBytes - account.dueBytes : 0;
+    if (account.isLasting(kind)) {
+      long since = now - account.outputNanosPerValue(now);
+      return Math.max(due, yielded(account, bytes, account.denserApplications.unmetSince(since)));
+    }
+    // Short-lived files soon give their space back, so they yield only if they crowd the drive.
+    long crowding = account.shortLived.flashBytes + account.promisedFlashBytes + bytes;
+    return crowding > ceilingBytes / 4 ? due : 0;
+  }
+
+  /** Up to half of an equal share an application yields little to others, so that none starves. */
+  private long yielded(Account account, long bytes, long claimBytes) {
+    boolean modest = account.flashBytes() + bytes <= shareBytes() / 2;
+    return modest ? Math.min(claimBytes, ceilingBytes / 16) : claimBytes;
+  }
+
+  /** Whether this application holds more than its share while another is being refused. */
+  boolean isStarvingOthers(Account account) {
+    long rivals = active.stream().filter(other -> other != account).count();
+    return account.flashBytes() > ceilingBytes / (rivals + 1)
+        && active.stream()
+            .anyMatch(
+                other ->
+                    other != account
+                        && other.dueBytes > 0
+                        && other.recentlySpilledBytes > ceilingBytes / 1000.0);
+  }
+
+  private long shareBytes() {
+    return ceilingBytes / Math.max(1, active.size());
+  }
+}
