@@ -1,0 +1,118 @@
+package io.spillway.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.spillway.testing.LocalService;
+import io.spillway.testing.Processes;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Fills a small ceiling with output, leaves it idle, and lets the real policy order the move. */
+@Timeout(60)
+final class MoverTest {
+  private static final int FILE_BYTES = 1 << 20;
+  private static final int FILES = 15;
+
+  @TempDir Path home;
+  private LocalService service;
+  private AgentParts parts;
+
+  @BeforeEach
+  void start() throws IOException {
+    service = new LocalService(home, home, 2, "16m");
+    parts = new AgentParts(service);
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    service.close();
+  }
+
+  @Test
+  void coldSparkOutputMovesWhileAReaderCarriesOn() throws Exception {
+    SparkFiles spark = parts.agent().spark;
+    Path subdir = Files.createDirectories(Paths.get(service.appDirs.get(1), "blockmgr-1", "0c"));
+    List<File> names = new ArrayList<>();
+    for (int map = 0; map < FILES; map++) {
+      File name = spark.wrap(subdir.resolve("shuffle_1_" + map + "_0.data").toFile());
+      File temporary = spark.wrap(new File(name + ".uuid"));
+      write(spark.open((BlockFile) temporary, true), map);
+      assertThat(temporary.renameTo(name)).isTrue();
+      names.add(name);
+    }
+
+    moveWhileReading(names);
+
+    Processes.await("the originals to go", () -> moveAndCount(0, 1, 2) == FILES);
+    assertThat(service.filesOn(0).size()).isBetween(1, FILES / 2 + 1);
+    names.forEach(File::delete);
+    assertThat(service.filesOn(0, 1, 2)).isEmpty();
+  }
+
+  @Test
+  void coldMapOutputMovesUnlessItsIndexSaysThatMoreIsToCome() throws Exception {
+    List<File> names = new ArrayList<>();
+    for (int map = 0; map < FILES; map++) {
+      File name = parts.allocate("output/attempt_1_0001_m_" + map + "_0/file.out", FILE_BYTES);
+      write(parts.open(name, false), map);
+      long length = map < 9 ? FILE_BYTES : FILE_BYTES + 1;
+      byte[] index = ByteBuffer.allocate(32).putLong(0).putLong(0).putLong(length).array();
+      Files.write(Paths.get(name + ".index"), index);
+      names.add(name);
+    }
+
+    moveWhileReading(names);
+
+    assertThat(names.subList(9, FILES)).noneMatch(name -> Files.isSymbolicLink(name.toPath()));
+  }
+
+  private void moveWhileReading(List<File> names) throws Exception {
+    assertThat(service.filesOn(1, 2)).isEmpty();
+    AtomicBoolean done = new AtomicBoolean();
+    CompletableFuture<Void> reader = CompletableFuture.runAsync(() -> readUntil(done, names));
+    try {
+      Processes.await("half of flash to be free", () -> moveAndCount(1, 2) >= FILES / 2);
+    } finally {
+      done.set(true);
+    }
+    reader.get();
+  }
+
+  private int moveAndCount(int... volumes) {
+    parts.agent().mover.moveWhatIsCold(false);
+    return service.filesOn(volumes).size();
+  }
+
+  private static void readUntil(AtomicBoolean done, List<File> names) {
+    for (int round = 0; !done.get(); round++) {
+      assertThat(names.get(round % FILES)).hasBinaryContent(content(round % FILES));
+    }
+  }
+
+  private static void write(OutputStream stream, int map) throws IOException {
+    try (OutputStream out = stream) {
+      out.write(content(map));
+    }
+  }
+
+  private static byte[] content(int map) {
+    byte[] bytes = new byte[FILE_BYTES];
+    Arrays.fill(bytes, (byte) map);
+    return bytes;
+  }
+}

@@ -1,0 +1,137 @@
+package io.spillway.nodemanager;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
+
+import io.spillway.endpoint.Identity;
+import io.spillway.protocol.Ticket;
+import io.spillway.settings.Setting;
+import io.spillway.settings.Settings;
+import io.spillway.testing.LocalService;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.security.ContainerTokenIdentifier;
+import org.apache.hadoop.yarn.server.api.ContainerType;
+import org.apache.hadoop.yarn.server.nodemanager.Context;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerState;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.mockito.Mockito;
+
+final class LaunchesTest {
+  private static final int FLASH = 0;
+
+  @TempDir Path home;
+  private LocalService service;
+  private Launches launches;
+
+  @BeforeEach
+  void start() throws IOException {
+    service = new LocalService(home, home, 1, "100m");
+    Configuration conf = new Configuration(false);
+    conf.set(YarnConfiguration.NM_LOCAL_DIRS, String.join(",", service.dirs));
+    conf.set(Setting.FLASH_DIRS.key, service.dirs.get(FLASH));
+    conf.set(Setting.USERS.key, "ann");
+    Context context = mock(Context.class, Mockito.RETURNS_DEEP_STUBS);
+    when(context.getConf()).thenReturn(conf);
+    when(context.getLocalDirsHandler().getLocalDirs()).thenReturn(service.dirs);
+    Path plugin = home.resolve("plugin.jar");
+    new JarOutputStream(Files.newOutputStream(plugin), new Manifest()).close();
+    AgentJar jar = new AgentJar(plugin);
+    Files.createDirectory(Paths.get(service.dirs.get(1), "filecache"));
+    jar.publishIn(service.dirs.get(1));
+    launches = new Launches(new Settings(conf), context, service.ledger, service.metrics);
+    launches.startAdding(new Launches.Agents(jar, Identity.fresh(service.dirs), 1));
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    service.close();
+  }
+
+  @Test
+  void theSecretGoesInTheCredentialsAloneAndTheAgentIsAddedOnce() throws IOException {
+    Container container = container("01_000002", "ann", "java Main");
+    launches.entered(container, ContainerState.SCHEDULED);
+    launches.entered(container, ContainerState.SCHEDULED);
+
+    Ticket ticket =
+        Ticket.fromBytes(container.getCredentials().getSecretKey(new Text(Ticket.ALIAS)));
+    assertThat(ticket.appDirs.get(1))
+        .isEqualTo(home + "/hdd1/usercache/ann/appcache/application_1_0001");
+    assertThat(container.getLaunchContext().getEnvironment()).isEmpty();
+    String jar = home + "/hdd1/filecache/spillway-agent.jar";
+    assertThat(container.getLaunchContext().getCommands())
+        .containsExactly(
+            "java $(if [ -r " + jar + " ]; then echo -javaagent:" + jar + "; fi) Main");
+  }
+
+  @Test
+  void aShellContainerKeepsItsCommandAndGetsFlashForItsScratch() throws IOException {
+    Container container = container("01_000002", "ann", "./run.sh");
+
+    assertThat(scratchOf(container)).isEqualTo(FLASH);
+    assertThat(container.getLaunchContext().getCommands()).containsExactly("./run.sh");
+  }
+
+  @Test
+  void aUserWhoIsNotListedOrOptsOutGetsNeitherAgentNorFlash() throws IOException {
+    Container optedOut = container("01_000002", "ann", "java Main");
+    optedOut.getLaunchContext().getEnvironment().put(Launches.OPT_OUT, " True");
+
+    for (Container container :
+        Arrays.asList(optedOut, container("01_000003", "bob", "java Main"))) {
+      assertThat(scratchOf(container)).isNotEqualTo(FLASH);
+      assertThat(container.getLaunchContext().getCommands()).containsExactly("java Main");
+    }
+    assertThat(service.metric("ContainersWithoutAgent")).isEqualTo(2);
+  }
+
+  @Test
+  void everyKindOfRetryHasItsScratchOnAHardDisk() throws IOException {
+    assertThat(scratchOf(container("02_000002", "ann", "java Main"))).isNotEqualTo(FLASH);
+    assertThat(scratchOf(container("01_000002", "ann", "java M attempt_1_0001_m_000000_1")))
+        .isNotEqualTo(FLASH);
+    launches.entered(container("01_000003", "ann", "false"), ContainerState.EXITED_WITH_FAILURE);
+    assertThat(scratchOf(container("01_000004", "ann", "java Main"))).isNotEqualTo(FLASH);
+
+    assertThat(service.metric("SpillsRetry")).isEqualTo(3);
+  }
+
+  private int scratchOf(Container container) throws IOException {
+    launches.entered(container, ContainerState.SCHEDULED);
+    return service.ledger.placeScratch(container.getContainerId().toString());
+  }
+
+  private static Container container(String suffix, String user, String command) {
+    ContainerTokenIdentifier token = mock(ContainerTokenIdentifier.class);
+    when(token.getContainerType()).thenReturn(ContainerType.TASK);
+    Container container = mock(Container.class);
+    when(container.getContainerId())
+        .thenReturn(ContainerId.fromString("container_1_0001_" + suffix));
+    when(container.getUser()).thenReturn(user);
+    when(container.getCredentials()).thenReturn(new Credentials());
+    when(container.getContainerTokenIdentifier()).thenReturn(token);
+    when(container.getLaunchContext())
+        .thenReturn(
+            ContainerLaunchContext.newInstance(
+                null, new HashMap<>(), Arrays.asList(command), null, null, null));
+    return container;
+  }
+}

@@ -1,0 +1,138 @@
+package io.spillway.placement;
+
+import static io.spillway.placement.Fixture.CEILING;
+import static io.spillway.placement.Fixture.FLASH;
+import static io.spillway.placement.Fixture.MIB;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.spillway.protocol.Grant;
+import io.spillway.protocol.Kind;
+import io.spillway.protocol.Message;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.LongRange;
+import net.jqwik.api.constraints.Size;
+import org.junit.jupiter.api.Test;
+
+final class LedgerPropertiesTest {
+  private static final Kind[] KINDS = Kind.values();
+
+  /** A file that an honest agent is writing. */
+  private static final class Writer {
+    Fixture.Task task;
+    Kind kind;
+    int lease;
+    long credit;
+    long unreported;
+  }
+
+  @Property(seed = "6")
+  void honestWritersNeverPassTheCeilingWhateverTheirHints(@ForAll long seed) {
+    Random random = new Random(seed);
+    Fixture node = new Fixture();
+    List<Writer> writers = new ArrayList<>();
+    for (int step = 0; step < 400; step++) {
+      if (writers.isEmpty() || random.nextInt(4) == 0) {
+        Writer writer = new Writer();
+        writer.task = node.task("app" + random.nextInt(3));
+        writer.kind = KINDS[random.nextInt(KINDS.length)];
+        long hint = random.nextBoolean() ? 0 : 1L << random.nextInt(31);
+        Grant grant = writer.task.send(Message.Verb.PLACE, writer.kind, -1, writer.lease, 0, hint);
+        writer.credit = grant.bytes;
+        if (grant.volume == FLASH) {
+          writers.add(writer);
+        }
+      } else if (random.nextInt(8) == 0) {
+        node.pass(random.nextInt(3));
+      } else {
+        Writer writer = writers.get(random.nextInt(writers.size()));
+        if (!write(node, writer, random.nextInt(40) * MIB)) {
+          writer.task.send(
+              Message.Verb.RELEASE, writer.kind, FLASH, writer.lease, writer.unreported, 1);
+          writers.remove(writer);
+        }
+      }
+      assertThat(node.usedBytes[FLASH]).isLessThanOrEqualTo(CEILING);
+    }
+  }
+
+  @Property(seed = "7")
+  void whateverAgentsSayPromisesEndWithTheirContainers(@ForAll long seed) {
+    Random random = new Random(seed);
+    Fixture node = new Fixture();
+    List<Fixture.Task> tasks = Arrays.asList(node.task("a"), node.task("a"), node.task("b"));
+    Message.Verb[] verbs = Message.Verb.values();
+    for (int step = 0; step < 500; step++) {
+      tasks
+          .get(random.nextInt(tasks.size()))
+          .send(
+              verbs[random.nextInt(verbs.length)],
+              KINDS[random.nextInt(KINDS.length)],
+              random.nextInt(4),
+              random.nextInt(6),
+              (1L << random.nextInt(49)) - 1,
+              (1L << random.nextInt(49)) - 1);
+      assertThat(node.reserved()).isBetween(0L, CEILING);
+      if (random.nextInt(20) == 0) {
+        node.pass(1);
+      }
+    }
+    tasks.forEach(task -> node.ledger.containerEnded(task.id));
+    node.pass(20);
+
+    assertThat(node.ledger.status()).allMatch(volume -> volume.reservedBytes == 0);
+    assertThat(node.task("c").write(Kind.OUTPUT, 900 * MIB)).isEqualTo(FLASH);
+  }
+
+  @Property(seed = "8")
+  void aPeakIsNeverUnderstated(
+      @ForAll @Size(min = 1, max = 400) List<@LongRange(max = 1000) Long> drops) {
+    Peaks peaks = new Peaks();
+    long[] levels = new long[drops.size()];
+    for (int second = 0; second < levels.length; second++) {
+      levels[second] = 1_000_000 - 900L * second + drops.get(second);
+      peaks.record(SECONDS.toNanos(second), levels[second]);
+    }
+    for (int second = 0; second < levels.length; second++) {
+      long highest = Arrays.stream(levels, second, levels.length).max().getAsLong();
+      assertThat(peaks.since(SECONDS.toNanos(second))).isGreaterThanOrEqualTo(highest);
+    }
+  }
+
+  @Test
+  void aContainerHasABoundedNumberOfSessionsAndLeases() {
+    Fixture node = new Fixture();
+    Fixture.Task task = node.task("app");
+    long promise = task.place(Kind.INDEX, 1).bytes;
+    for (int more = 0; more < 3 * Session.MAX_LEASES; more++) {
+      task.place(Kind.INDEX, 1);
+      node.ledger.openSession(task.id);
+    }
+
+    assertThat(node.reserved()).isEqualTo(promise * Session.MAX_LEASES);
+    assertThat(node.ledger.openSession(task.id)).isNull();
+  }
+
+  private static boolean write(Fixture node, Writer writer, long bytes) {
+    if (bytes > writer.credit) {
+      long needed = bytes - writer.credit;
+      writer.credit +=
+          writer.task.send(
+                  Message.Verb.EXTEND, writer.kind, FLASH, writer.lease, writer.unreported, needed)
+              .bytes;
+      writer.unreported = 0;
+    }
+    if (bytes > writer.credit) {
+      return false;
+    }
+    writer.credit -= bytes;
+    writer.unreported += bytes;
+    node.usedBytes[FLASH] += bytes;
+    return true;
+  }
+}

@@ -1,0 +1,185 @@
+package io.spillway.placement;
+
+import static io.spillway.placement.Fixture.CEILING;
+import static io.spillway.placement.Fixture.FLASH;
+import static io.spillway.placement.Fixture.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.spillway.protocol.Kind;
+import io.spillway.protocol.Message;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+final class PolicyTest {
+  private final Fixture node = new Fixture();
+  private final Fixture.Task task = node.task("app");
+
+  @Test
+  void promisedSpaceCountsAsUsed() {
+    assertThat(task.place(Kind.SPILL, 600 * MIB).volume).isEqualTo(FLASH);
+
+    assertThat(task.place(Kind.SPILL, 600 * MIB).volume).isNotEqualTo(FLASH);
+    assertThat(node.lastReason()).isEqualTo(Reason.FLASH_FULL);
+  }
+
+  @Test
+  void whatOthersWriteOnFlashPushesFilesToTheHardDisks() {
+    node.usedBytes[FLASH] = CEILING;
+    node.pass(0);
+
+    assertThat(task.place(Kind.SPILL, 0).volume).isNotEqualTo(FLASH);
+  }
+
+  @Test
+  void aDriveWhoseProbeHangsGetsNothing() {
+    node.passWithoutProbe(4);
+
+    assertThat(task.place(Kind.SPILL, MIB).volume).isPositive();
+    assertThat(node.lastReason()).isEqualTo(Reason.FLASH_UNAVAILABLE);
+  }
+
+  @Test
+  void scratchNeedsAmpleRoom() {
+    assertThat(node.ledger.placeScratch(task.id)).isEqualTo(FLASH);
+    task.write(Kind.OUTPUT, 510 * MIB);
+
+    assertThat(node.ledger.placeScratch(task.id)).isNotEqualTo(FLASH);
+    assertThat(node.lastReason()).isEqualTo(Reason.ROOM_NOT_AMPLE);
+  }
+
+  @Test
+  void anApplicationMasterStaysOnHardDisks() {
+    Fixture.Task master = node.new Task("app", Role.APPLICATION_MASTER);
+
+    assertThat(node.ledger.placeScratch(master.id)).isNotEqualTo(FLASH);
+    assertThat(master.place(Kind.SPILL, MIB).volume).isNotEqualTo(FLASH);
+    assertThat(node.reasons).containsOnly(Reason.KEPT_ON_HDD);
+  }
+
+  @Test
+  void hintsThatAreAlwaysTooHighAreCorrected() {
+    task.send(Message.Verb.PLACE, Kind.SPILL, Message.NO_VOLUME, -1, 0, 800 * MIB);
+    task.send(Message.Verb.RELEASE, Kind.SPILL, FLASH, -1, 8 * MIB, 1);
+
+    assertThat(task.place(Kind.SPILL, 800 * MIB).bytes).isBetween(8 * MIB, 9 * MIB);
+  }
+
+  @Test
+  void twoFlashDrivesShareTheLoad() {
+    Fixture two = new Fixture(2);
+    Fixture.Task writer = two.task("app");
+    for (int file = 0; file < 20; file++) {
+      writer.write(Kind.OUTPUT, 10 * MIB);
+    }
+
+    assertThat(two.usedBytes).startsWith(100 * MIB, 100 * MIB);
+  }
+
+  @Test
+  void spilledBytesSpreadEvenlyAndAvoidAFullDisk() {
+    node.usedBytes[FLASH] = CEILING;
+    node.usedBytes[3] = 95 * CEILING;
+    node.pass(0);
+    Random sizes = new Random(1);
+    for (int file = 0; file < 200; file++) {
+      task.write(Kind.SPILL, (1 + sizes.nextInt(50)) * MIB);
+    }
+
+    assertThat(Math.abs(node.usedBytes[1] - node.usedBytes[2])).isLessThanOrEqualTo(50 * MIB);
+    assertThat(node.usedBytes[3]).isEqualTo(95 * CEILING);
+  }
+
+  @Test
+  void aSpillAvoidsTheDisksThatHdfsKeepsBusy() {
+    node.traffic[1] = new Traffic(100 * MIB, 0, 900);
+    node.traffic[3] = new Traffic(0, 5 * MIB, 800);
+    node.traffic[2] = new Traffic(20 * MIB, 0, 100);
+    node.pass(1);
+
+    assertThat(task.place(Kind.SPILL, 2 * CEILING).volume).isEqualTo(2);
+  }
+
+  @Test
+  void whenNothingHasRoomNothingIsGranted() {
+    assertThat(task.place(Kind.SPILL, 200 * CEILING).volume).isEqualTo(Message.NO_VOLUME);
+  }
+
+  @Test
+  void aloneAnApplicationGetsTheWholeDrive() {
+    assertThat(task.fillWithOutput()).isGreaterThanOrEqualTo(980);
+  }
+
+  @Test
+  void outputLeavesRoomForTheSpillsThatKeepComingBack() {
+    node.pass(10);
+    task.delete(Kind.SPILL, task.write(Kind.SPILL, 400 * MIB), 400 * MIB);
+
+    assertThat(task.fillWithOutput()).isBetween(580L, 600L);
+    assertThat(node.lastReason()).isEqualTo(Reason.HELD_BACK);
+    assertThat(task.write(Kind.INDEX, 1000)).isEqualTo(FLASH);
+    assertThat(task.write(Kind.SPILL, 390 * MIB)).isEqualTo(FLASH);
+  }
+
+  @Test
+  void nothingIsHeldBackForSpillsThatBecomeOutput() {
+    node.pass(10);
+    task.write(Kind.SPILL, 200 * MIB);
+    task.write(Kind.SPILL, 200 * MIB);
+    task.send(Message.Verb.PROMOTED, Kind.SPILL, FLASH, 0, 0, 200 * MIB);
+    task.send(Message.Verb.PROMOTED, Kind.SPILL, FLASH, 0, 0, 200 * MIB);
+
+    assertThat(task.fillWithOutput()).isGreaterThanOrEqualTo(580);
+  }
+
+  @Test
+  void aHugeApplicationLeavesRoomForTheSmallOnesThatComeAndGo() {
+    node.pass(100);
+    task.write(Kind.OUTPUT, 500 * MIB);
+    Fixture.Task small = node.task("small");
+    small.write(Kind.OUTPUT, 200 * MIB);
+    node.pass(1);
+    node.ledger.containerEnded(small.id);
+    node.ledger.applicationEnded("small");
+    node.usedBytes[FLASH] -= 200 * MIB;
+    node.pass(1);
+
+    assertThat(task.fillWithOutput()).isBetween(280L, 300L);
+    assertThat(node.lastReason()).isEqualTo(Reason.OVER_SHARE);
+    assertThat(node.task("next").write(Kind.OUTPUT, 180 * MIB)).isEqualTo(FLASH);
+  }
+
+  @Test
+  void anotherApplicationsSpillsCannotKeepOutputOffFlashAltogether() {
+    node.pass(100);
+    Fixture.Task other = node.task("other");
+    other.delete(Kind.FETCH, other.write(Kind.FETCH, 950 * MIB), 950 * MIB);
+
+    assertThat(task.fillWithOutput()).isGreaterThanOrEqualTo(250);
+  }
+
+  @Test
+  void promisesAloneCannotKeepAnotherApplicationOffFlash() {
+    Fixture.Task other = node.task("other");
+    for (int round = 0; round < 200; round++) {
+      task.place(Kind.SPILL, 10 * MIB);
+      task.send(Message.Verb.EXTEND, Kind.SPILL, FLASH, -1, 0, 10 * MIB);
+    }
+
+    assertThat(other.write(Kind.SPILL, 15 * MIB)).isEqualTo(FLASH);
+  }
+
+  @Test
+  void aWriteBudgetShedsSpillsThenSmallSegmentsAndNeverIndexes() {
+    task.write(Kind.OUTPUT, 10 * MIB);
+    task.write(Kind.INDEX, 8000);
+
+    node.ledger.setWriteBudgetSpent(FLASH, 0.9);
+    assertThat(task.write(Kind.SPILL, MIB)).isNotEqualTo(FLASH);
+    assertThat(node.lastReason()).isEqualTo(Reason.WRITE_BUDGET);
+    assertThat(task.write(Kind.OUTPUT, 10 * MIB)).isEqualTo(FLASH);
+
+    node.ledger.setWriteBudgetSpent(FLASH, 1.1);
+    assertThat(task.write(Kind.OUTPUT, 10 * MIB)).isNotEqualTo(FLASH);
+    assertThat(task.write(Kind.INDEX, 8000)).isEqualTo(FLASH);
+  }
+}

@@ -1,0 +1,140 @@
+package io.spillway.testing;
+
+import static java.util.stream.Collectors.joining;
+
+import io.spillway.settings.Setting;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.MiniYARNCluster;
+import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
+
+/**
+ * MiniYARNCluster with HDFS. Its NodeManagers are started here, since each needs dirs of its own,
+ * and get Spillway from conf/yarn-site.xml as an operator's would.
+ */
+public final class Cluster implements AutoCloseable {
+  public final Configuration conf = new YarnConfiguration();
+  public final Path home;
+  private final MiniDFSCluster hdfs;
+  private final MiniYARNCluster yarn;
+  private final List<NodeManager> nodes = new ArrayList<>();
+
+  public Cluster(Path home) throws Exception {
+    this(home, Arrays.asList(home.resolve("data")));
+  }
+
+  public Cluster(Path home, List<Path> hdfsDirs) throws Exception {
+    this.home = home;
+    DefaultMetricsSystem.setMiniClusterMode(true);
+    DefaultMetricsSystem.initialize("NodeManager");
+    conf.set("hadoop.tmp.dir", home.resolve("tmp").toString());
+    conf.set("dfs.replication", "1");
+    conf.set("dfs.datanode.data.dir", hdfsDirs.stream().map(Path::toString).collect(joining(",")));
+    conf.setInt("dfs.datanode.scan.period.hours", -1);
+    hdfs =
+        new MiniDFSCluster.Builder(conf, home.resolve("hdfs").toFile())
+            .manageDataDfsDirs(false)
+            .build();
+    conf.set("net.topology.node.switch.mapping.impl", "org.apache.hadoop.net.ScriptBasedMapping");
+    configureJobs();
+    yarn = new MiniYARNCluster(home.getFileName().toString(), 0, 1, 1);
+    yarn.init(conf);
+    yarn.start();
+
+    yarn.getConfig().forEach(entry -> conf.set(entry.getKey(), entry.getValue()));
+  }
+
+  /** The settings of a new node with two hard disks and this flash dir, which may be null. */
+  public Configuration nodeSettings(Path flash) {
+    Path node = home.resolve("node" + nodes.size());
+    Configuration settings = new YarnConfiguration(conf);
+    Configuration fragment = new Configuration(false);
+    fragment.addResource(new org.apache.hadoop.fs.Path(new File("conf/yarn-site.xml").toURI()));
+    fragment.forEach(entry -> settings.set(entry.getKey(), entry.getValue()));
+    String hdds = node.resolve("hdd1") + "," + node.resolve("hdd2");
+    settings.set(YarnConfiguration.NM_LOCAL_DIRS, flash == null ? hdds : flash + "," + hdds);
+    settings.set(Setting.FLASH_DIRS.key, flash == null ? "" : flash.toString());
+    settings.set(YarnConfiguration.NM_LOG_DIRS, node.resolve("logs").toString());
+    settings.set(YarnConfiguration.NM_ADDRESS, "localhost:0");
+    settings.set(YarnConfiguration.NM_LOCALIZER_ADDRESS, "localhost:0");
+    settings.set(YarnConfiguration.NM_WEBAPP_ADDRESS, "localhost:0");
+    settings.set(YarnConfiguration.NM_BIND_HOST, "localhost");
+    settings.setInt("mapreduce.shuffle.port", 0);
+    settings.setInt(YarnConfiguration.NM_PMEM_MB, 1536);
+    settings.setBoolean(YarnConfiguration.NM_PMEM_CHECK_ENABLED, false);
+    settings.setBoolean(YarnConfiguration.NM_VMEM_CHECK_ENABLED, false);
+    settings.setBoolean("hadoop.prometheus.endpoint.enabled", true);
+    return settings;
+  }
+
+  public ClusterNode start(Configuration settings) throws Exception {
+    NodeManager node = new NodeManager();
+    nodes.add(node);
+    node.init(settings);
+    node.start();
+    Processes.await(
+        "the node to register",
+        () ->
+            yarn.getResourceManager()
+                .getRMContext()
+                .getRMNodes()
+                .containsKey(node.getNMContext().getNodeId()));
+    return new ClusterNode(node);
+  }
+
+  /** Writes the settings where a client in another process can read them. */
+  public Path writeConfDir() throws IOException {
+    Path dir = Files.createDirectories(home.resolve("conf"));
+    for (String file : new String[] {"core-site.xml", "yarn-site.xml", "mapred-site.xml"}) {
+      try (OutputStream out = Files.newOutputStream(dir.resolve(file))) {
+        conf.writeXml(out);
+      }
+    }
+    return dir;
+  }
+
+  public void stopNodes() {
+    nodes.forEach(NodeManager::stop);
+  }
+
+  @Override
+  public void close() {
+    stopNodes();
+    yarn.stop();
+    hdfs.shutdown();
+  }
+
+  private void configureJobs() {
+    String options = "-Xmx256m " + String.join(" ", Processes.jvmOptions());
+
+    conf.setInt(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 100);
+    conf.setInt(YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB, 512);
+    conf.setInt("yarn.scheduler.capacity.maximum-am-resource-percent", 1);
+    conf.set(YarnConfiguration.YARN_APPLICATION_CLASSPATH, Processes.jobClasspath());
+    conf.set("mapreduce.application.classpath", Processes.jobClasspath());
+    conf.set("mapreduce.framework.name", "yarn");
+    conf.setInt("mapreduce.client.completion.pollinterval", 200);
+    conf.setInt("mapreduce.client.progressmonitor.pollinterval", 200);
+    conf.setInt("mapreduce.job.reduce.slowstart.completedmaps", 1);
+    conf.setInt("yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms", 100);
+    conf.setInt("yarn.app.mapreduce.am.resource.mb", 512);
+    conf.set("yarn.app.mapreduce.am.command-opts", options);
+
+    conf.set(YarnConfiguration.NM_ADMIN_USER_ENV, "JAVA_HOME=" + System.getProperty("java.home"));
+    for (String task : new String[] {"map", "reduce"}) {
+      conf.setInt("mapreduce." + task + ".memory.mb", 512);
+      conf.set("mapreduce." + task + ".java.opts", options);
+      conf.setBoolean("mapreduce." + task + ".speculative", false);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package io.spillway.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.List;
+
+/** Fetches an engine's jars with Maven, into a dir of their own under target. */
+public final class EngineJars {
+  private static final String SPARK_3 = "3.5.9";
+  private static final String SPARK_4 = "4.3.0";
+  private static final String ALONE =
+      "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>";
+
+  private EngineJars() {}
+
+  public static Path spark3() throws Exception {
+    String version = SPARK_3;
+    return fetch(
+        "spark-" + version,
+        dependency("org.apache.spark:spark-yarn_2.12:" + version, ""),
+        dependency("org.apache.spark:spark-network-yarn_2.12:3.5.5", ALONE),
+        dependency("org.slf4j:slf4j-api:2.0.17", ""));
+  }
+
+  public static Path spark4() throws Exception {
+    String version = SPARK_4;
+    return fetch(
+        "spark-" + version,
+        dependency("org.apache.spark:spark-yarn_2.13:" + version, ""),
+        dependency("org.slf4j:slf4j-api:2.0.17", ""));
+  }
+
+  private static String dependency(String coordinates, String more) {
+    List<String> parts = Splitter.on(':').splitToList(coordinates);
+    return String.format(
+        "<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version>%s</dependency>",
+        parts.get(0), parts.get(1), parts.get(2), more);
+  }
+
+  private static Path fetch(String name, String... dependencies) throws Exception {
+    Path dir = Paths.get("target", "engines", name).toAbsolutePath();
+    if (!Files.exists(dir)) {
+      Path pom = Files.createDirectories(dir.getParent()).resolve(name + ".xml");
+      String project =
+          "<project><modelVersion>4.0.0</modelVersion><groupId>io.spillway</groupId>"
+              + "<artifactId>engine</artifactId><version>1</version><dependencies>"
+              + String.join("", dependencies)
+              + "</dependencies></project>";
+      Files.write(pom, project.getBytes(UTF_8));
+      Path part = dir.resolveSibling(name + ".part");
+      Processes.run(
+          "./mvnw",
+          "-B",
+          "-q",
+          "-f",
+          pom,
+          "dependency:3.8.1:copy-dependencies",
+          "-DoutputDirectory=" + part);
+      Files.move(part, dir);
+    }
+    return dir;
+  }
+}

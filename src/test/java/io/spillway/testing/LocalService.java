@@ -1,0 +1,161 @@
+package io.spillway.testing;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.stream.Collectors.toList;
+
+import io.spillway.endpoint.Endpoint;
+import io.spillway.endpoint.Identity;
+import io.spillway.metrics.Metrics;
+import io.spillway.metrics.Publisher;
+import io.spillway.nodemanager.NodeParts;
+import io.spillway.placement.Ceiling;
+import io.spillway.placement.Ledger;
+import io.spillway.placement.Role;
+import io.spillway.protocol.Ticket;
+import io.spillway.settings.LocalDir;
+import io.spillway.settings.Setting;
+import io.spillway.settings.Settings;
+import io.spillway.volume.Probe;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+
+/** The real ledger, probes and endpoint, without YARN, for one application. */
+public final class LocalService implements AutoCloseable {
+  public static final String APP = "application_1_0001";
+
+  public final Metrics metrics = new Metrics();
+  public final Ledger ledger;
+
+  /** The flash dir, then the hard disks. */
+  public final List<String> dirs = new ArrayList<>();
+
+  public final List<String> appDirs = new ArrayList<>();
+  private final Path home;
+  private final Identity identity;
+  private final Thread prober = new Thread(this::probeUntilClosed, "prober");
+  private Endpoint endpoint;
+  private int containers;
+  private volatile boolean closed;
+
+  /** Starts a service with this ceiling setting, and its hard disks under {@code home}. */
+  public LocalService(Path home, Path flash, int hdds, String ceiling) throws IOException {
+    this.home = home;
+    dirs.add(flash.resolve("yarn").toString());
+    for (int hdd = 1; hdd <= hdds; hdd++) {
+      dirs.add(home.resolve("hdd" + hdd).toString());
+    }
+    Configuration conf = new Configuration(false);
+    conf.set(YarnConfiguration.NM_LOCAL_DIRS, String.join(",", dirs));
+    conf.set(Setting.FLASH_DIRS.key, dirs.get(0));
+    conf.set(Setting.CEILING.key, ceiling);
+    conf.set(
+        YarnConfiguration.NM_MAX_PER_DISK_UTILIZATION_PERCENTAGE, ceiling.isEmpty() ? "90" : "100");
+    Settings settings = new Settings(conf);
+    for (LocalDir dir : settings.localDirs) {
+      appDirs.add(Files.createDirectories(Paths.get(dir.appDir("user", APP))).toString());
+    }
+    List<Ceiling> ceilings = settings.localDirs.stream().map(dir -> dir.ceiling).collect(toList());
+    ledger = new Ledger(ceilings, 1, metrics, System::nanoTime);
+    probe();
+    prober.start();
+    identity = Identity.fresh(dirs);
+    endpoint = new Endpoint(identity, ledger, metrics);
+  }
+
+  public Ticket startContainer() {
+    String id = String.format("container_1_0001_01_%06d", ++containers);
+    ledger.containerStarted(APP, id, Role.TASK);
+    return new Ticket(endpoint.port(), id, identity.secretOf(id), appDirs, 1);
+  }
+
+  /** A JVM with the environment of a new container, and with the agent if asked. */
+  public ProcessBuilder container(String javaHome, boolean agent, String classpath, String... main)
+      throws Exception {
+    Ticket ticket = startContainer();
+    Path workDir = Files.createDirectories(home.resolve(ticket.containerId));
+    Credentials credentials = new Credentials();
+    credentials.addSecretKey(new Text(Ticket.ALIAS), ticket.toBytes());
+    Path tokens = workDir.resolve("container_tokens");
+    try (DataOutputStream out = new DataOutputStream(Files.newOutputStream(tokens))) {
+      credentials.writeTokenStorageToStream(out);
+    }
+    List<String> command = new ArrayList<>(Arrays.asList(javaHome + "/bin/java", "-Xmx700m"));
+    command.addAll(Processes.jvmOptions());
+    if (agent) {
+      command.add("-javaagent:" + NodeParts.publishAgent(dirs.get(1)));
+    }
+    command.addAll(Arrays.asList("-cp", classpath));
+    command.addAll(Arrays.asList(main));
+    ProcessBuilder builder = new ProcessBuilder(command).directory(workDir.toFile());
+    builder.environment().put("HADOOP_TOKEN_FILE_LOCATION", tokens.toString());
+    builder.environment().put("LOCAL_DIRS", String.join(",", appDirs));
+    builder.environment().put("CONTAINER_ID", ticket.containerId);
+    builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
+    return builder;
+  }
+
+  /** A figure of the node's, as metrics2 would publish it. */
+  public long metric(String name) {
+    org.apache.hadoop.metrics2.impl.MetricsCollectorImpl collector =
+        new org.apache.hadoop.metrics2.impl.MetricsCollectorImpl();
+    new Publisher(metrics, dirs, ledger::status).getMetrics(collector, true);
+    for (org.apache.hadoop.metrics2.AbstractMetric metric :
+        collector.getRecords().get(0).metrics()) {
+      if (metric.name().equals(name)) {
+        return metric.value().longValue();
+      }
+    }
+    throw new IllegalArgumentException(name);
+  }
+
+  /** The real files in the application's dir on these volumes. */
+  public Set<Path> filesOn(int... volumes) {
+    Set<Path> files = new TreeSet<>();
+    for (int volume : volumes) {
+      files.addAll(FileWatch.filesUnder(Paths.get(appDirs.get(volume))).keySet());
+    }
+    return files;
+  }
+
+  public void stopEndpoint() throws IOException {
+    identity.store(home.resolve("identity"), endpoint.port());
+    endpoint.close();
+  }
+
+  public void restartEndpoint() throws IOException {
+    endpoint = new Endpoint(Identity.load(home.resolve("identity"), dirs), ledger, metrics);
+  }
+
+  @Override
+  public void close() throws IOException {
+    closed = true;
+    com.google.common.util.concurrent.Uninterruptibles.joinUninterruptibly(prober);
+    endpoint.close();
+  }
+
+  private void probeUntilClosed() {
+    while (!closed) {
+      java.util.concurrent.locks.LockSupport.parkNanos(MILLISECONDS.toNanos(100));
+      probe();
+    }
+  }
+
+  private void probe() {
+    for (int volume = 0; volume < dirs.size(); volume++) {
+      ledger.beginProbe(volume);
+      ledger.endProbe(volume, new Probe(Paths.get(dirs.get(volume)), false).read());
+    }
+  }
+}

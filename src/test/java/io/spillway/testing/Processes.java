@@ -1,0 +1,79 @@
+package io.spillway.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
+import com.google.common.io.ByteStreams;
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+
+/** Runs programs and waits for things. */
+public final class Processes {
+  private Processes() {}
+
+  /** Runs a command that must succeed, and returns what it printed. */
+  public static String run(Object... command) throws IOException, InterruptedException {
+    List<String> words = Arrays.stream(command).map(String::valueOf).collect(toList());
+    Process process = new ProcessBuilder(words).redirectErrorStream(true).start();
+    String output = new String(ByteStreams.toByteArray(process.getInputStream()), UTF_8);
+    if (process.waitFor() != 0) {
+      throw new IOException(words + " failed: " + output);
+    }
+    return output.trim();
+  }
+
+  public static void await(String what, Callable<Boolean> condition) throws Exception {
+    long deadline = System.nanoTime() + SECONDS.toNanos(120);
+    while (!condition.call()) {
+      if (System.nanoTime() > deadline) {
+        throw new AssertionError("Gave up waiting for " + what);
+      }
+      Thread.sleep(20);
+    }
+  }
+
+  /** The test classpath without Spillway, Spark or our log settings, as a job would have it. */
+  public static String jobClasspath() {
+    return Splitter.on(':')
+        .splitToStream(System.getProperty("java.class.path"))
+        .filter(entry -> !entry.matches(".*(spillway\\.jar|/classes|/spark-[^/]*|/scala-[^/]*)"))
+        .filter(entry -> !entry.matches(".*/(jqwik|junit|mockito|byte-buddy|archunit|assertj).*"))
+        .map(entry -> new File(entry).getAbsolutePath())
+        .collect(joining(":"));
+  }
+
+  /** This JVM's home, and those in SPILLWAY_TEST_JAVA_HOMES, which colons separate. */
+  public static List<String> javaHomes() {
+    Set<String> homes = new LinkedHashSet<>();
+    homes.add(System.getProperty("java.home"));
+    String more = Strings.nullToEmpty(System.getenv("SPILLWAY_TEST_JAVA_HOMES"));
+    homes.addAll(Splitter.on(':').omitEmptyStrings().splitToList(more));
+    return new ArrayList<>(homes);
+  }
+
+  /** Options that Hadoop and Spark need on a new Java, and that keep a short run short. */
+  public static List<String> jvmOptions() {
+    List<String> options =
+        Lists.newArrayList(
+            "-XX:+IgnoreUnrecognizedVMOptions",
+            "--enable-native-access=ALL-UNNAMED",
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1");
+    for (String name :
+        "java.lang java.lang.invoke java.nio java.net java.util sun.nio.ch".split(" ", -1)) {
+      options.add("--add-opens=java.base/" + name + "=ALL-UNNAMED");
+    }
+    return options;
+  }
+}
