@@ -1,0 +1,123 @@
+package io.spillway;
+
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.spillway.jobs.SparkRun;
+import io.spillway.testing.EngineJars;
+import io.spillway.testing.Flash;
+import io.spillway.testing.LocalService;
+import io.spillway.testing.Processes;
+import io.spillway.testing.Signals;
+import io.spillway.testing.SmallDrive;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Real Spark with the agent on a real small drive, in local mode. */
+@Timeout(300)
+final class SparkIT {
+  private static final String THIS_JAVA = System.getProperty("java.home");
+  private static List<String> stock;
+
+  @TempDir Path home;
+
+  @BeforeAll
+  static void runStock(@TempDir Path home) throws Exception {
+    stock = SparkRun.stockResults(home);
+  }
+
+  static Stream<Arguments> runs() {
+    List<Arguments> runs = new ArrayList<>();
+    for (Flash flash : Flash.values()) {
+      runs.add(Arguments.of(3, flash, true, THIS_JAVA));
+      runs.add(Arguments.of(4, flash, false, THIS_JAVA));
+    }
+    for (String javaHome : Processes.javaHomes()) {
+      // Spark 3.5 does not run on Java 24 and newer, nor Spark 4 on Java older than 17.
+      boolean modern =
+          new File(javaHome, "lib/libjsvml.so").exists() && !javaHome.equals(THIS_JAVA);
+      runs.add(Arguments.of(modern ? 4 : 3, Flash.FILLED_BY_ANOTHER_PROCESS, modern, javaHome));
+    }
+    return runs.stream();
+  }
+
+  @ParameterizedTest(name = "Spark {0}, flash {1}, compressed and encrypted {2}, {3}")
+  @MethodSource("runs")
+  void everyWriterGivesStocksRowsAndLeavesNothing(
+      int version, Flash flash, boolean coded, String javaHome) throws Exception {
+    Path jars = version == 3 ? EngineJars.spark3() : EngineJars.spark4();
+    try (SmallDrive drive = new SmallDrive(home, flash.megabytes);
+        LocalService service = new LocalService(home, drive.root, 2, "");
+        Signals signals = flash.signals(home, drive)) {
+      Set<Path> heldOnFlash = new TreeSet<>();
+      Set<Path> heldOnHdds = new TreeSet<>();
+      signals.on(
+          "holding",
+          () -> {
+            heldOnFlash.addAll(service.filesOn(0));
+            heldOnHdds.addAll(service.filesOn(1, 2));
+          });
+      signals.on(
+          "removed",
+          () -> Processes.await("space to come back", () -> blocksOn(service).isEmpty()));
+
+      SparkRun run = SparkRun.local(service, javaHome, jars, true, coded, signals);
+
+      assertThat(run.results()).isEqualTo(stock);
+      assertThat(run.output).doesNotContain("Lost task");
+      assertThat(service.filesOn(0, 1, 2)).isEmpty();
+      assertThat(service.metric("HooksFailed")).isZero();
+      if (flash == Flash.ROOMY) {
+        assertThat(heldOnFlash).filteredOn(file -> file.toString().contains(".data")).hasSize(8);
+        assertThat(heldOnFlash).filteredOn(file -> file.toString().contains(".index")).hasSize(8);
+        assertThat(heldOnHdds).noneMatch(file -> file.toString().matches(".*\\.(data|index).*"));
+        assertThat(service.metric("SpilledBytes")).isZero();
+        assertThat(service.metric("FlashCacheBytes")).isPositive();
+        assertThat(service.metric("FlashPartitionAllocations")).isEqualTo(80);
+      } else {
+        assertThat(service.metric("RescuedFiles")).isPositive();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 4})
+  void filesLostInMidTaskCostRetriesAndNoRows(int version) throws Exception {
+    Path jars = version == 3 ? EngineJars.spark3() : EngineJars.spark4();
+    try (SmallDrive drive = new SmallDrive(home, 256);
+        LocalService service = new LocalService(home, drive.root, 2, "");
+        Signals signals = new Signals(home)) {
+      signals.on(
+          "writing",
+          () -> {
+            for (Path file : service.filesOn(0)) {
+              Files.delete(file);
+            }
+          });
+
+      SparkRun run = SparkRun.local(service, THIS_JAVA, jars, true, false, signals);
+
+      assertThat(run.results()).isEqualTo(stock);
+      assertThat(run.output).containsPattern("Lost task.*Partition file .* was lost");
+    }
+  }
+
+  private static List<Path> blocksOn(LocalService service) {
+    return service.filesOn(0, 1, 2).stream()
+        .filter(file -> file.toString().contains("blockmgr-"))
+        .collect(toList());
+  }
+}

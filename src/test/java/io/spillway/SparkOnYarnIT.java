@@ -1,0 +1,120 @@
+package io.spillway;
+
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.spillway.jobs.SparkJob;
+import io.spillway.jobs.SparkRun;
+import io.spillway.testing.Cluster;
+import io.spillway.testing.ClusterNode;
+import io.spillway.testing.EngineJars;
+import io.spillway.testing.FileWatch;
+import io.spillway.testing.Flash;
+import io.spillway.testing.Processes;
+import io.spillway.testing.Signals;
+import io.spillway.testing.SmallDrive;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Spark on YARN with the external shuffle service, dynamic allocation and removeShuffle. */
+@Timeout(400)
+final class SparkOnYarnIT {
+  private static List<String> stock;
+
+  @TempDir Path home;
+
+  @BeforeAll
+  static void runStock(@TempDir Path home) throws Exception {
+    stock = SparkRun.stockResults(home);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theShuffleServiceServesAndFreesWhatDepartedExecutorsWrote(Flash flash) throws Exception {
+    Path jars = EngineJars.spark3();
+    try (SmallDrive drive = new SmallDrive(home, flash.megabytes);
+        Cluster cluster = new Cluster(home);
+        Signals signals = flash.signals(home, drive)) {
+      Configuration settings = cluster.nodeSettings(drive.root.resolve("yarn"));
+      String service = YarnConfiguration.NM_AUX_SERVICES + ".spark_shuffle";
+      int port = freePort();
+      settings.set(YarnConfiguration.NM_AUX_SERVICES, "spark_shuffle,spillway");
+      settings.set(service + ".class", "org.apache.spark.network.yarn.YarnShuffleService");
+      settings.set(service + ".classpath", jars + "/*");
+      settings.setInt("spark.shuffle.service.port", port);
+      settings.setInt(YarnConfiguration.NM_PMEM_MB, 2560);
+      ClusterNode node = cluster.start(settings);
+      List<Path> held = new ArrayList<>();
+      signals.on("holding", () -> held.addAll(shuffleData(node)));
+      signals.on(
+          "removed",
+          () -> Processes.await("space to come back", () -> shuffleData(node).isEmpty()));
+
+      SparkRun run = new SparkRun(submit(cluster, port, flash, signals));
+
+      assertThat(run.results()).isEqualTo(stock);
+      assertThat(run.output).doesNotContain("Lost task");
+      node.awaitEmptyDisks();
+      Map<String, Long> jmx = node.figures();
+      assertThat(jmx).containsEntry("HooksFailed", 0L).containsEntry("FlashReservedBytes", 0L);
+      assertThat(held).hasSize(8);
+      if (flash == Flash.ROOMY) {
+        assertThat(held).allMatch(file -> file.startsWith(drive.root));
+        assertThat(jmx.get("FlashFetchBytes")).isPositive();
+        assertThat(jmx).containsEntry("SpilledBytes", 0L);
+      } else {
+        assertThat(jmx.get("RescuedFiles")).isPositive();
+      }
+    }
+  }
+
+  private static ProcessBuilder submit(Cluster cluster, int port, Flash flash, Signals signals)
+      throws Exception {
+    List<String> settings = SparkRun.settings(flash == Flash.FILLING);
+    Collections.addAll(
+        settings,
+        "spark.executor.memory=600m",
+        // Makes Spark put a variable before the java of its command.
+        "spark.executor.extraLibraryPath=/nowhere",
+        "spark.shuffle.service.enabled=true",
+        "spark.shuffle.service.port=" + port,
+        "spark.shuffle.service.removeShuffle=true",
+        "spark.shuffle.service.fetch.rdd.enabled=true",
+        // With roomy flash every fetch goes through the service to disk; otherwise it is
+        // host-local.
+        "spark.shuffle.readHostLocalDisk=" + (flash != Flash.ROOMY),
+        "spark.network.maxRemoteBlockSizeFetchToMem=100k",
+        "spark.dynamicAllocation.enabled=true",
+        "spark.dynamicAllocation.initialExecutors=1",
+        "spark.dynamicAllocation.maxExecutors=1",
+        "spark.dynamicAllocation.schedulerBacklogTimeout=1s",
+        "spark.dynamicAllocation.executorIdleTimeout=4s");
+    return SparkRun.submit(cluster, settings, SparkJob.class, signals.dir.toString(), "true");
+  }
+
+  private static List<Path> shuffleData(ClusterNode node) {
+    return node.localDirs.stream()
+        .flatMap(dir -> FileWatch.filesUnder(dir).keySet().stream())
+        .filter(file -> file.getFileName().toString().contains("_0.data"))
+        .collect(toList());
+  }
+
+  private static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.spillway.jobs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import io.spillway.testing.Cluster;
+import io.spillway.testing.EngineJars;
+import io.spillway.testing.LocalService;
+import io.spillway.testing.Processes;
+import io.spillway.testing.Signals;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
+/** Runs {@link SparkJob} in a JVM of its own, and keeps what it printed. */
+public final class SparkRun {
+  public final String output;
+
+  public SparkRun(ProcessBuilder jvm) throws Exception {
+    Path log = Files.createTempFile(Paths.get("target"), "spark", ".log");
+    Process process = jvm.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    try {
+      assertThat(process.waitFor(240, SECONDS) && process.exitValue() == 0)
+          .as("see " + log)
+          .isTrue();
+    } finally {
+      process.destroyForcibly();
+    }
+    output = new String(Files.readAllBytes(log), UTF_8);
+    Files.delete(log);
+  }
+
+  public static List<String> settings(boolean compressedAndEncrypted) {
+    return Lists.newArrayList(
+        "spark.ui.enabled=false",
+        "spark.driver.host=127.0.0.1",
+        "spark.serializer=org.apache.spark.serializer.KryoSerializer",
+        "spark.shuffle.spill.numElementsForceSpillThreshold=" + SparkJob.SPILL_ROWS,
+        "spark.shuffle.compress=" + compressedAndEncrypted,
+        "spark.shuffle.spill.compress=" + compressedAndEncrypted,
+        "spark.rdd.compress=" + compressedAndEncrypted,
+        "spark.io.encryption.enabled=" + compressedAndEncrypted,
+        "spark.shuffle.sync=" + compressedAndEncrypted);
+  }
+
+  /** Runs the job in local mode in a container of this service, where it is its own executor. */
+  public static SparkRun local(
+      LocalService service,
+      String javaHome,
+      Path jars,
+      boolean agent,
+      boolean coded,
+      Signals signals)
+      throws Exception {
+    List<String> main =
+        new ArrayList<>(Lists.transform(settings(coded), setting -> "-D" + setting));
+    main.addAll(
+        Arrays.asList(
+            "-Dspark.master=local[1,2]",
+            SparkJob.class.getName(),
+            signals.dir.toString(),
+            "false"));
+    String classpath = new File("target/test-classes").getAbsolutePath() + ":" + jars + "/*";
+    return new SparkRun(service.container(javaHome, agent, classpath, main.toArray(new String[0])));
+  }
+
+  /** A client that submits a class of the test tree to Spark 3.5 on this cluster. */
+  public static ProcessBuilder submit(
+      Cluster cluster, List<String> more, Class<?> main, String... arguments) throws Exception {
+    Path jars = EngineJars.spark3();
+    Path job = cluster.home.resolve("job.jar");
+    String bin = System.getProperty("java.home") + "/bin/";
+    Processes.run(bin + "jar", "cf", job, "-C", "target/test-classes", "io");
+    String options = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1";
+    List<String> settings = new ArrayList<>(more);
+    Collections.addAll(
+        settings,
+        "spark.yarn.jars=local:" + jars + "/*",
+        "spark.yarn.populateHadoopClasspath=false",
+        "spark.yarn.am.memory=256m",
+        "spark.yarn.am.memoryOverhead=256m",
+        "spark.yarn.am.extraJavaOptions=" + options,
+        "spark.yarn.scheduler.heartbeat.interval-ms=200",
+        "spark.executor.extraJavaOptions=" + options,
+        "spark.local.dir=" + cluster.home.resolve("driver"));
+    Path confDir = cluster.writeConfDir();
+    List<String> command = Lists.newArrayList(bin + "java");
+    command.addAll(Processes.jvmOptions());
+    Collections.addAll(
+        command, "-cp", confDir + ":" + jars + "/*", "org.apache.spark.deploy.SparkSubmit");
+    Collections.addAll(command, "--master", "yarn", "--class", main.getName());
+    settings.forEach(setting -> Collections.addAll(command, "--conf", setting));
+    command.add(job.toString());
+    Collections.addAll(command, arguments);
+    ProcessBuilder client = new ProcessBuilder(command);
+    client.environment().put("HADOOP_CONF_DIR", confDir.toString());
+    client.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
+    return client;
+  }
+
+  /** What stock Spark makes of the job. */
+  public static List<String> stockResults(Path home) throws Exception {
+    try (LocalService service = new LocalService(home, home.resolve("flash"), 2, "1g");
+        Signals signals = new Signals(home)) {
+      String javaHome = System.getProperty("java.home");
+      List<String> results =
+          local(service, javaHome, EngineJars.spark3(), false, false, signals).results();
+      assertThat(results).hasSize(5);
+      return results;
+    }
+  }
+
+  public List<String> results() {
+    return Splitter.on('\n')
+        .splitToStream(output)
+        .filter(line -> line.startsWith("RESULT "))
+        .collect(toList());
+  }
+}
