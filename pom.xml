@@ -25,7 +25,7 @@
     <spark3.version>3.5.9</spark3.version>
     <tez.version>0.10.5</tez.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
-    <cluster.jvm>-Xmx1500m -XX:+UseSerialGC --add-opens=java.base/java.lang=ALL-UNNAMED</cluster.jvm>
+    <cluster.jvm>-Xmx1500m -XX:+UseSerialGC --add-opens=java.base/java.lang=ALL-UNNAMED -Djava.util.logging.config.file=/dev/null</cluster.jvm>
   </properties>
 
   <dependencies>

@@ -36,7 +36,10 @@ final class MapReduceIT {
   void aSortThatFitsLeavesTheHardDisksToYarnAndTheApplicationMaster() throws Exception {
     try (SmallDrive drive = new SmallDrive(home, 400);
         Cluster cluster = new Cluster(home)) {
-      ClusterNode node = cluster.start(cluster.nodeSettings(drive.root.resolve("yarn")));
+      Configuration settings = cluster.nodeSettings(drive.root.resolve("yarn"));
+      // Only the first web server in a JVM to ask for this sink gets any figures.
+      settings.setBoolean("hadoop.prometheus.endpoint.enabled", true);
+      ClusterNode node = cluster.start(settings);
       Sort sort = new Sort(cluster, MEGABYTES);
       try (FileWatch flash = new FileWatch(drive.root);
           FileWatch hdds = new FileWatch(node.home)) {

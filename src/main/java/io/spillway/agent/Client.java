@@ -9,6 +9,7 @@ import io.spillway.protocol.Kind;
 import io.spillway.protocol.Message;
 import io.spillway.protocol.Ticket;
 import java.io.DataInputStream;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -17,7 +18,6 @@ import java.net.Proxy;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.SecureRandom;
 import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -135,7 +135,10 @@ final class Client {
 
   private void shakeHands(Socket open) throws IOException {
     byte[] nonce = new byte[Handshake.NONCE_BYTES];
-    new SecureRandom().nextBytes(nonce);
+    // The same source as SecureRandom's, without its start-up.
+    try (DataInputStream random = new DataInputStream(new FileInputStream("/dev/urandom"))) {
+      random.readFully(nonce);
+    }
     byte[] hello = Handshake.hello(ticket.containerId, nonce);
     open.getOutputStream().write(hello);
 

@@ -1,7 +1,9 @@
 package io.spillway.agent;
 
+import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.ClassFileTransformer;
+import java.net.URL;
 import java.security.ProtectionDomain;
 import java.util.HashMap;
 import java.util.List;
@@ -30,10 +32,10 @@ final class Transformer implements ClassFileTransformer {
       @Nullable ClassLoader loader,
       @Nullable String className,
       Class<?> redefined,
-      ProtectionDomain domain,
+      @Nullable ProtectionDomain domain,
       byte[] original) {
     Engine engine = engineByClass.get(className);
-    if (engine == null || className == null || loader == null || !fits(engine, loader)) {
+    if (engine == null || className == null || loader == null || !fits(engine, loader, domain)) {
       return null;
     }
     byte[] hooked = engine.weave(className, original);
@@ -44,7 +46,7 @@ final class Transformer implements ClassFileTransformer {
   }
 
   // No lock is held while the loader is asked, since the loader's own locks are not ours to order.
-  private boolean fits(Engine engine, ClassLoader loader) {
+  private boolean fits(Engine engine, ClassLoader loader, @Nullable ProtectionDomain domain) {
     Map<Engine, Boolean> known;
     synchronized (verdicts) {
       known = verdicts.get(loader);
@@ -61,7 +63,8 @@ final class Transformer implements ClassFileTransformer {
     try {
       // An isolated loader, such as a Flink plugin's, could not link the calls that hooks add.
       fits =
-          Class.forName(Agent.class.getName(), false, loader) == Agent.class && engine.fits(loader);
+          Class.forName(Agent.class.getName(), false, loader) == Agent.class
+              && engine.fits(loader, jarOf(domain));
     } catch (ClassNotFoundException | IOException | RuntimeException | LinkageError e) {
       fits = false;
     }
@@ -69,5 +72,12 @@ final class Transformer implements ClassFileTransformer {
       client.report(engine.mismatch);
     }
     return fits;
+  }
+
+  private static @Nullable File jarOf(@Nullable ProtectionDomain domain) {
+    java.security.CodeSource source = domain == null ? null : domain.getCodeSource();
+    URL location = source == null ? null : source.getLocation();
+    File file = location == null ? null : new File(location.getPath());
+    return file != null && file.isFile() ? file : null;
   }
 }

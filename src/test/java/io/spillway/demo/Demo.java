@@ -7,6 +7,7 @@ import io.spillway.settings.Setting;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.ClusterNode;
 import io.spillway.testing.FileWatch;
+import io.spillway.testing.Processes;
 import io.spillway.testing.Sort;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -28,7 +29,7 @@ public final class Demo {
     Path home = Files.createTempDirectory(Paths.get("target").toAbsolutePath(), "demo");
     boolean sorted;
     try {
-      sorted = run(home, System.out);
+      sorted = run(home, Processes.takeStandardOutput());
     } finally {
       MoreFiles.deleteRecursively(home, RecursiveDeleteOption.ALLOW_INSECURE);
     }

@@ -73,7 +73,7 @@ public final class Cluster implements AutoCloseable {
     settings.setInt(YarnConfiguration.NM_PMEM_MB, 1536);
     settings.setBoolean(YarnConfiguration.NM_PMEM_CHECK_ENABLED, false);
     settings.setBoolean(YarnConfiguration.NM_VMEM_CHECK_ENABLED, false);
-    settings.setBoolean("hadoop.prometheus.endpoint.enabled", true);
+
     return settings;
   }
 

@@ -11,6 +11,7 @@ import com.google.common.collect.Lists;
 import com.google.common.io.ByteStreams;
 import java.io.File;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -31,6 +32,13 @@ public final class Processes {
       throw new IOException(words + " failed: " + output);
     }
     return output.trim();
+  }
+
+  /** Returns the standard output, and keeps Hadoop's examples from printing on it from now on. */
+  public static PrintStream takeStandardOutput() {
+    PrintStream out = System.out;
+    System.setOut(new PrintStream(ByteStreams.nullOutputStream()));
+    return out;
   }
 
   public static void await(String what, Callable<Boolean> condition) throws Exception {

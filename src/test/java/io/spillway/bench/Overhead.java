@@ -1,0 +1,205 @@
+package io.spillway.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.io.ByteStreams;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.spillway.agent.AgentParts;
+import io.spillway.nodemanager.NodeParts;
+import io.spillway.protocol.Message;
+import io.spillway.testing.LocalService;
+import io.spillway.testing.Processes;
+import io.spillway.testing.RawClient;
+import io.spillway.testing.Signals;
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.LocalDirAllocator;
+
+/** Measures what Spillway costs a container and the NodeManager, each time beside stock. */
+public final class Overhead {
+  private static final int CONTAINERS = 200;
+
+  private final Path home;
+  private final LocalService service;
+
+  private Overhead(Path home, LocalService service) {
+    this.home = home;
+    this.service = service;
+  }
+
+  public static void main(String[] parts) throws Exception {
+    Path home = Files.createTempDirectory(Paths.get("target").toAbsolutePath(), "overhead");
+    try (LocalService service = new LocalService(home, home, 12, "20g")) {
+      Overhead overhead = new Overhead(home, service);
+      ImmutableMap<String, Signals.Action> all =
+          ImmutableMap.of(
+              "start", overhead::agentStart,
+              "container", overhead::allocationInContainer,
+              "node", overhead::allocationInNodeManager,
+              "crowd", overhead::crowd,
+              "stream", overhead::streams);
+      for (String part : parts.length > 0 ? Arrays.asList(parts) : all.keySet()) {
+        all.get(part).run();
+      }
+    } finally {
+      MoreFiles.deleteRecursively(home, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+  }
+
+  // Any real task uses all of its young generation, so garbage costs it no memory. This task is too
+  // short to, unless that generation is small.
+  private void agentStart() throws Exception {
+    for (String young : new String[] {"-Xmn8m", "-Xmn128m"}) {
+      Spread[] cpu = {new Spread(), new Spread()};
+      Spread memory = new Spread();
+      for (int round = 0; round < (young.equals("-Xmn8m") ? 21 : 3); round++) {
+        double[] stock = task(false, 0, young);
+        double[] hooked = task(true, 0, young);
+        cpu[0].add(stock[0]);
+        cpu[1].add(hooked[0]);
+        memory.add(hooked[1] - stock[1]);
+      }
+      System.out.printf(
+          "With %s the agent adds MB %s; CPU ms without it %s, with it %s%n", young, memory, cpu[0], cpu[1]);
+    }
+  }
+
+  private void allocationInContainer() throws Exception {
+    Spread ratio = new Spread();
+    for (int round = 0; round < 3; round++) {
+      ratio.add(task(true, 5000, "-Xmn128m")[2] / task(false, 5000, "-Xmn128m")[2]);
+    }
+    System.out.println("Allocation in a container, time against stock over 13 dirs: " + ratio);
+  }
+
+  private void allocationInNodeManager() throws IOException {
+    Configuration conf = new Configuration();
+    conf.set("dirs", String.join(",", service.dirs));
+    LocalDirAllocator stock = new LocalDirAllocator("dirs");
+    LocalDirAllocator ours = NodeParts.allocator(stock, service);
+    Spread ratio = new Spread();
+    for (int round = -3; round < 7; round++) {
+      double measured = (double) timeAllocations(ours, conf) / timeAllocations(stock, conf);
+      if (round >= 0) {
+        ratio.add(measured);
+      }
+    }
+    System.out.println("Allocation in the NodeManager, time against stock over 13 dirs: " + ratio);
+  }
+
+  private static long timeAllocations(LocalDirAllocator allocator, Configuration conf)
+      throws IOException {
+    long start = System.nanoTime();
+    for (int number = 0; number < 3000; number++) {
+      allocator.getLocalPathForWrite("nmPrivate/app/container/file" + number, conf);
+    }
+    return System.nanoTime() - start;
+  }
+
+  /** One thread sends every container's request before it reads any answer. */
+  private void crowd() throws IOException {
+    Spread millis = new Spread();
+    long heapBefore = liveHeapBytes();
+    List<RawClient> clients = new ArrayList<>();
+    while (clients.size() < CONTAINERS) {
+      clients.add(RawClient.of(service.startContainer()));
+    }
+    long[] sentAt = new long[CONTAINERS];
+    for (int round = -100; round < 200; round++) {
+      for (int index = 0; index < CONTAINERS; index++) {
+        sentAt[index] = System.nanoTime();
+        clients
+            .get(index)
+            .send(RawClient.frame(Message.Verb.PLACE, Message.NO_VOLUME, round, 10_000));
+      }
+      for (int index = 0; index < CONTAINERS; index++) {
+        clients.get(index).answer();
+        if (round >= 0) {
+          millis.add((System.nanoTime() - sentAt[index]) / 1e6);
+        }
+      }
+    }
+    System.out.printf(
+        "%d containers at once: p50 %.2f ms, p99 %.2f ms; heap grew %.1f MB with 300 leases each%n",
+        CONTAINERS,
+        millis.percentile(50),
+        millis.percentile(99),
+        (liveHeapBytes() - heapBefore) / 1048576.0);
+    for (RawClient client : clients) {
+      client.close();
+    }
+  }
+
+  private void streams() throws Exception {
+    AgentParts agent = new AgentParts(service);
+    for (int size : new int[] {64, 4096, 128 << 10}) {
+      Spread ratio = new Spread();
+      for (int round = -3; round < 15; round++) {
+        File placed = agent.allocate("c_spill_1.out", 0);
+        File plain = new File(placed.getParentFile(), "plain");
+        double measured;
+        try (OutputStream hooked = agent.open(placed, false);
+            OutputStream stock = new FileOutputStream(plain)) {
+          measured = timeRatio(hooked, stock, new byte[size]);
+        }
+        agent.delete(placed);
+        Files.delete(plain.toPath());
+        if (round >= 0) {
+          ratio.add(measured);
+        }
+      }
+      System.out.println("Writes of " + size + " bytes, time against a plain stream: " + ratio);
+    }
+  }
+
+  /** In short turns, so that the machine's noise falls on both alike. */
+  private static double timeRatio(OutputStream first, OutputStream second, byte[] bytes)
+      throws IOException {
+    OutputStream[] streams = {first, second};
+    long[] nanos = new long[2];
+    int writes = Math.min(500, (1 << 20) / bytes.length);
+    for (int turn = 0; turn < 400; turn++) {
+      int which = (turn + turn / 2) % 2;
+      long start = System.nanoTime();
+      for (int write = 0; write < writes; write++) {
+        streams[which].write(bytes, 0, bytes.length);
+      }
+      nanos[which] += System.nanoTime() - start;
+    }
+    return (double) nanos[0] / nanos[1];
+  }
+
+  private double[] task(boolean agent, int allocations, String option) throws Exception {
+    Process process =
+        service
+            .container(
+                System.getProperty("java.home"),
+                agent,
+                Processes.jobClasspath(),
+                option,
+                AllocatingTask.class.getName(),
+                String.valueOf(allocations))
+            .redirectError(home.resolve("stderr").toFile())
+            .start();
+    String printed = new String(ByteStreams.toByteArray(process.getInputStream()), UTF_8).trim();
+    return Splitter.on(' ').splitToStream(printed).mapToDouble(Double::parseDouble).toArray();
+  }
+
+  private static long liveHeapBytes() {
+    ManagementFactory.getMemoryMXBean().gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
+}

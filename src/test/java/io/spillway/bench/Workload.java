@@ -1,0 +1,91 @@
+package io.spillway.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Lists;
+import io.spillway.jobs.SparkRun;
+import io.spillway.jobs.SparkSort;
+import io.spillway.jobs.TezJob;
+import io.spillway.testing.Cluster;
+import io.spillway.testing.Processes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.Collections;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.examples.terasort.TeraSort;
+import org.apache.hadoop.util.ToolRunner;
+
+/** The jobs that are timed. Each reads the same input, and says whether it succeeded. */
+enum Workload {
+  TERASORT,
+  /** TeraSort as a Tez DAG. */
+  TEZ,
+  SPARK,
+  /** Hadoop's Gridmix on jobs of mixed sizes. */
+  GRIDMIX,
+  /** Four times as many of those jobs. */
+  GRIDMIX_X4;
+
+  static final String ROOT = "/bench";
+  static final String INPUT = ROOT + "/input";
+  static final String OUTPUT = ROOT + "/gridmix";
+
+  boolean run(Cluster cluster, int dataMb) throws Exception {
+    Configuration conf = new Configuration(cluster.conf);
+    conf.setInt("mapreduce.job.reduces", Math.max(4, dataMb / 64));
+    switch (this) {
+      case TEZ:
+        TezJob.configure(conf);
+        conf.set("mapreduce.framework.name", "yarn-tez");
+        return ToolRunner.run(conf, new TeraSort(), new String[] {INPUT, OUTPUT}) == 0;
+      case TERASORT:
+        return ToolRunner.run(conf, new TeraSort(), new String[] {INPUT, OUTPUT}) == 0;
+      case SPARK:
+        return succeeds(spark(cluster), "");
+      default:
+        return succeeds(gridmix(cluster, dataMb), "Total number of failed jobs: 0");
+    }
+  }
+
+  private static ProcessBuilder spark(Cluster cluster) throws Exception {
+    List<String> settings = SparkRun.settings(false);
+    settings.removeIf(setting -> setting.contains("ForceSpill"));
+    Collections.addAll(
+        settings,
+        "spark.executor.instances=1",
+        "spark.executor.cores=4",
+        "spark.executor.memory=1g");
+    return SparkRun.submit(cluster, settings, SparkSort.class, INPUT, OUTPUT);
+  }
+
+  private ProcessBuilder gridmix(Cluster cluster, int dataMb) throws IOException {
+    Path trace = Files.createTempFile(cluster.home, "trace", ".json");
+    Files.write(trace, GridmixTrace.json(dataMb, this == GRIDMIX ? 1 : 4).getBytes(UTF_8));
+    List<String> command = Lists.newArrayList(System.getProperty("java.home") + "/bin/java");
+    command.addAll(Processes.jvmOptions());
+    Collections.addAll(
+        command,
+        "-cp",
+        cluster.writeConfDir() + ":" + Processes.jobClasspath(),
+        "-Dlog4j.configuration=console-log4j.properties",
+        "org.apache.hadoop.mapred.gridmix.Gridmix",
+        "-Dgridmix.job-submission.policy=REPLAY",
+        "-Dgridmix.min.file.size=1",
+        "-Dgridmix.compression-emulation.enable=false",
+        "-Dgridmix.distributed-cache-emulation.enable=false",
+        "-Dgridmix.highram-emulation.enable=false",
+        "-Dgridmix.task.jvm-options.enable=false",
+        ROOT,
+        trace.toUri().toString());
+    return new ProcessBuilder(command);
+  }
+
+  private static boolean succeeds(ProcessBuilder client, String evidence) throws Exception {
+    Path log = Paths.get("target", "bench-client.log");
+    int code = client.redirectErrorStream(true).redirectOutput(log.toFile()).start().waitFor();
+    return code == 0 && new String(Files.readAllBytes(log), UTF_8).contains(evidence);
+  }
+}
