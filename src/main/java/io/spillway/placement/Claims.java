@@ -115,16 +115,17 @@ final class Claims {
     return modest ? Math.min(claimBytes, ceilingBytes / 16) : claimBytes;
   }
 
-  /** Whether this application holds more than its share while another is being refused. */
-  boolean isStarvingOthers(Account account) {
-    long rivals = active.stream().filter(other -> other != account).count();
-    return account.flashBytes() > ceilingBytes / (rivals + 1)
-        && active.stream()
-            .anyMatch(
-                other ->
-                    other != account
-                        && other.dueBytes > 0
-                        && other.recentlySpilledBytes > ceilingBytes / 1000.0);
+  /** The room that an application over its share owes to those that are being refused. */
+  long owedBy(Account account) {
+    long owed = 0;
+    int sharers = 1;
+    for (Account other : active) {
+      if (other != account) {
+        sharers++;
+        owed += other.recentlySpilledBytes > ceilingBytes / 1000.0 ? other.dueBytes : 0;
+      }
+    }
+    return account.flashBytes() > ceilingBytes / sharers ? owed : 0;
   }
 
   private long shareBytes() {

@@ -4,9 +4,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.spillway.protocol.Grant;
+import java.util.Comparator;
 import java.util.List;
 
-/** Decides when an application's unread output should leave flash. */
+/**
+ * Decides when output should leave flash: when it is cold, or when it starves other applications.
+ */
 final class Cooling {
   /** Agents and readers are looked at once a second, so less than this cannot be told from use. */
   private static final long MIN_IDLE_NANOS = SECONDS.toNanos(3);
@@ -14,7 +17,6 @@ final class Cooling {
   final Turnover turnover = new Turnover();
   private final List<Volume> flash;
   private final Claims claims;
-  private int turn;
 
   Cooling(List<Volume> flash, Claims claims) {
     this.flash = flash;
@@ -33,14 +35,22 @@ final class Cooling {
    *     whole application must have been idle
    */
   Grant order(Account account, boolean agentKnowsUse, long now) {
-    Volume volume = flash.get(Math.floorMod(turn++, flash.size()));
-    if (!wantsRoom(volume) || !volume.isUsable(now) || account.heldBytes[volume.index] == 0) {
+    Volume volume =
+        flash.stream()
+            .filter(each -> wantsRoom(each) && each.isUsable(now))
+            .max(Comparator.comparingLong(each -> account.heldBytes[each.index]))
+            .orElse(null);
+    if (volume == null || account.heldBytes[volume.index] == 0) {
       return Grant.NONE;
     }
+    if (flash.stream().mapToLong(each -> Math.max(0, each.roomBytes())).sum()
+        < claims.owedBy(account)) {
+      return new Grant(volume.index, 0);
+    }
     // By half a turnover, the space would have saved another file about what the move will cost.
-    long coldNanos = turnover.nanos() / (claims.isStarvingOthers(account) ? 16 : 2);
+    long coldNanos = Math.max(turnover.nanos() / 2, MIN_IDLE_NANOS);
     // Output stays unless flash has been tight since it was last used.
-    long idleNanos = Math.max(Math.max(coldNanos, MIN_IDLE_NANOS), now - volume.tightAt);
+    long idleNanos = Math.max(coldNanos, now - volume.tightAt);
     boolean cold =
         now - account.readAt >= idleNanos && (agentKnowsUse || now - account.activeAt >= idleNanos);
     return cold ? new Grant(volume.index, NANOSECONDS.toMillis(idleNanos)) : Grant.NONE;

@@ -3,6 +3,7 @@ package io.spillway.placement;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Maps;
 import io.spillway.protocol.Kind;
 import io.spillway.protocol.Message;
 import java.util.ArrayList;
@@ -153,11 +154,15 @@ public final class Ledger {
   /** Replaces what agents have reported with what each application's dir was found to hold. */
   public synchronized void endScan(int index, Map<String, Long> bytesByApplication) {
     Volume volume = volumes.get(index);
-    volume.heldBytes = bytesByApplication.values().stream().mapToLong(Long::longValue).sum();
+    // A sparse file can claim any size.
+    Map<String, Long> found =
+        Maps.transformValues(
+            bytesByApplication, bytes -> Math.min(bytes, volume.reading.usedBytes));
+    volume.heldBytes = found.values().stream().mapToLong(Long::longValue).sum();
     accounts.forEach(
         (appId, account) -> {
           long meanwhile = account.writtenSinceScanBegan[index];
-          account.heldBytes[index] = bytesByApplication.getOrDefault(appId, 0L) + meanwhile;
+          account.heldBytes[index] = found.getOrDefault(appId, 0L) + meanwhile;
           volume.heldBytes += meanwhile;
         });
   }

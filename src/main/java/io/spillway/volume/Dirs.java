@@ -2,7 +2,7 @@ package io.spillway.volume;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import io.spillway.protocol.Message;
+import com.google.common.math.LongMath;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
@@ -41,7 +41,9 @@ public final class Dirs {
         user ->
             forEachChild(
                 user.resolve("appcache"),
-                app -> bytes.merge(app.getFileName().toString(), bytesIn(app, 0), Long::sum)));
+                app ->
+                    bytes.merge(
+                        app.getFileName().toString(), bytesIn(app, 0), LongMath::saturatedAdd)));
     return bytes;
   }
 
@@ -54,9 +56,9 @@ public final class Dirs {
     }
     long[] bytes = {attributes.size()};
     if (attributes.isDirectory() && depth < MAX_DEPTH) {
-      forEachChild(path, child -> bytes[0] += bytesIn(child, depth + 1));
+      forEachChild(
+          path, child -> bytes[0] = LongMath.saturatedAdd(bytes[0], bytesIn(child, depth + 1)));
     }
-    // A sparse file can claim any size.
-    return Math.min(bytes[0], Message.MAX_AMOUNT);
+    return bytes[0];
   }
 }

@@ -46,13 +46,19 @@ final class CoolingTest {
   }
 
   @Test
-  void anIdleApplicationMakesWaySoonerForOneThatIsBeingRefused() {
+  void evenABusyApplicationMakesWayForOneThatIsRefusedButNoMoreThanThatNeeds() {
     task.fillWithOutput();
-    node.pass(15);
     assertThat(node.task("newcomer").write(Kind.SPILL, 50 * MIB)).isNotEqualTo(FLASH);
     node.pass(1);
+    assertThat(task.poll(true).volume).isEqualTo(FLASH);
 
-    assertThat(task.poll(false).volume).isEqualTo(FLASH);
+    task.send(Message.Verb.MOVED, Kind.OUTPUT, FLASH, 0, 0, 100 * MIB);
+    node.usedBytes[FLASH] -= 100 * MIB;
+    node.pass(1);
+
+    assertThat(task.poll(true).volume).isEqualTo(Message.NO_VOLUME);
+    assertThat(task.write(Kind.OUTPUT, 50 * MIB)).isNotEqualTo(FLASH);
+    assertThat(node.task("newcomer").write(Kind.SPILL, 50 * MIB)).isEqualTo(FLASH);
   }
 
   @Test
