@@ -10,7 +10,6 @@ import io.spillway.testing.LocalService;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Signals;
 import io.spillway.testing.SmallDrive;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,7 +38,7 @@ final class SparkIT {
     stock = SparkRun.stockResults(home);
   }
 
-  static Stream<Arguments> runs() {
+  static Stream<Arguments> runs() throws Exception {
     List<Arguments> runs = new ArrayList<>();
     for (Flash flash : Flash.values()) {
       runs.add(Arguments.of(3, flash, true, THIS_JAVA));
@@ -48,7 +47,7 @@ final class SparkIT {
     for (String javaHome : Processes.javaHomes()) {
       // Spark 3.5 does not run on Java 24 and newer, nor Spark 4 on Java older than 17.
       boolean modern =
-          new File(javaHome, "lib/libjsvml.so").exists() && !javaHome.equals(THIS_JAVA);
+          !Processes.run(javaHome + "/bin/java", "-version").matches("(?s).*version \"1.*");
       runs.add(Arguments.of(modern ? 4 : 3, Flash.FILLED_BY_ANOTHER_PROCESS, modern, javaHome));
     }
     return runs.stream();

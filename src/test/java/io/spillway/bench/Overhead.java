@@ -73,7 +73,8 @@ public final class Overhead {
         memory.add(hooked[1] - stock[1]);
       }
       System.out.printf(
-          "With %s the agent adds MB %s; CPU ms without it %s, with it %s%n", young, memory, cpu[0], cpu[1]);
+          "With %s the agent adds MB %s; CPU ms without it %s, with it %s%n",
+          young, memory, cpu[0], cpu[1]);
     }
   }
 

@@ -12,7 +12,6 @@ import io.spillway.testing.Sort;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.Paths;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.log4j.AppenderSkeleton;
@@ -26,7 +25,7 @@ public final class Demo {
   private Demo() {}
 
   public static void main(String[] arguments) throws Exception {
-    Path home = Files.createTempDirectory(Paths.get("target").toAbsolutePath(), "demo");
+    Path home = Files.createTempDirectory("spillway-demo");
     boolean sorted;
     try {
       sorted = run(home, Processes.takeStandardOutput());

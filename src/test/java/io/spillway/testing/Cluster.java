@@ -119,7 +119,7 @@ public final class Cluster implements AutoCloseable {
 
     conf.setInt(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 100);
     conf.setInt(YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB, 512);
-    conf.setInt("yarn.scheduler.capacity.maximum-am-resource-percent", 1);
+    conf.setFloat("yarn.scheduler.capacity.maximum-am-resource-percent", 0.4f);
     conf.set(YarnConfiguration.YARN_APPLICATION_CLASSPATH, Processes.jobClasspath());
     conf.set("mapreduce.application.classpath", Processes.jobClasspath());
     conf.set("mapreduce.framework.name", "yarn");
