@@ -35,6 +35,8 @@ public final class AllocatorJob {
   private AllocatorJob(String signals) throws IOException {
     this.signals = signals;
     conf.set("dirs", System.getenv("LOCAL_DIRS"));
+    // The cache asks for the current user in a way that Java 24 has removed.
+    conf.setBoolean("fs.file.impl.disable.cache", true);
     fs.initialize(URI.create("file:///"), conf);
   }
 
