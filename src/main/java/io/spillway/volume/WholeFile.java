@@ -2,10 +2,10 @@ package io.spillway.volume;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
@@ -20,7 +20,10 @@ public final class WholeFile {
     Set<PosixFilePermission> ownerOnly = PosixFilePermissions.fromString("rw-------");
     Files.deleteIfExists(draft);
     Files.createFile(draft, PosixFilePermissions.asFileAttribute(ownerOnly));
-    Files.write(draft, content, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+    try (FileOutputStream out = new FileOutputStream(draft.toFile())) {
+      out.write(content);
+      out.getFD().sync();
+    }
     Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString(mode));
     Files.move(draft, file, ATOMIC_MOVE);
   }
