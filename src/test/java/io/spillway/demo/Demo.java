@@ -54,7 +54,12 @@ public final class Demo {
         out.printf("%nWhere the bytes went, as seen on the disks (MB):%n");
         out.printf("  %-14s %6s %11s%n", "", "flash", "hard disks");
         ImmutableMap.of(
-                "map spills", "_spill_", "map output", "file\\.out$", "reduce input", "/map_")
+                "map spills",
+                "_spill_",
+                "map output",
+                "file\\.out$",
+                "reduce input",
+                "/map_[0-9]+\\.out(\\.merged)?$")
             .forEach(
                 (name, regex) ->
                     out.printf(

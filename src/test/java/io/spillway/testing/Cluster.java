@@ -38,6 +38,7 @@ public final class Cluster implements AutoCloseable {
     DefaultMetricsSystem.setMiniClusterMode(true);
     DefaultMetricsSystem.initialize("NodeManager");
     conf.set("hadoop.tmp.dir", home.resolve("tmp").toString());
+    conf.set("mapreduce.jobtracker.staging.root.dir", home.resolve("staging").toString());
     conf.set("dfs.replication", "1");
     conf.set("dfs.datanode.data.dir", hdfsDirs.stream().map(Path::toString).collect(joining(",")));
     conf.setInt("dfs.datanode.scan.period.hours", -1);
