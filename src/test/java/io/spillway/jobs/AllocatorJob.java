@@ -1,5 +1,7 @@
 package io.spillway.jobs;
 
+import java.nio.file.StandardOpenOption;
+
 import io.spillway.testing.Signals;
 import java.io.DataInputStream;
 import java.io.File;
@@ -26,6 +28,10 @@ import org.apache.hadoop.util.DiskChecker.DiskErrorException;
  */
 public final class AllocatorJob {
   public static final int CHUNK_BYTES = 100_003;
+
+  
+  /** A file beside the signals that gets a byte for each chunk that has been written. */
+  public static final String PROGRESS = "progress";
 
   private final Configuration conf = new Configuration();
   private final LocalDirAllocator allocator = new LocalDirAllocator("dirs");
@@ -73,6 +79,8 @@ public final class AllocatorJob {
           Signals.send(signals, "writing");
         }
         out.write(chunk(number));
+        out.flush();
+        Files.write(Paths.get(signals, PROGRESS), new byte[1], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
       }
       out.hsync();
     }
