@@ -116,7 +116,8 @@ final class AgentIT {
     byte[] found = Files.readAllBytes(name);
     long chunksWritten = Files.size(signals.dir.resolve(AllocatorJob.PROGRESS));
     assertThat(chunksWritten).isPositive();
-    assertThat((long) found.length).isGreaterThanOrEqualTo(chunksWritten * AllocatorJob.CHUNK_BYTES);
+    assertThat((long) found.length)
+        .isGreaterThanOrEqualTo(chunksWritten * AllocatorJob.CHUNK_BYTES);
     for (int start = 0;
         start + AllocatorJob.CHUNK_BYTES <= found.length;
         start += AllocatorJob.CHUNK_BYTES) {

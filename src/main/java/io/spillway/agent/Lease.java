@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
  * leaves. On a hard disk it never runs out and only counts.
  */
 final class Lease {
-  private static final long MIN_REPORT_BYTES = 1 << 20;
+  /** Until they are reported, written bytes count twice: as used and as promised. */
+  private static final long MIN_REPORT_BYTES = 256 << 10;
+
+  private static final int REPORTS_PER_GRANT = 64;
 
   final Kind kind;
   final int volume;
@@ -33,7 +36,7 @@ final class Lease {
     this.volume = volume;
     this.flash = leases.dirs.isFlash(volume);
     this.creditBytes = creditBytes;
-    reportEveryBytes = Math.max(MIN_REPORT_BYTES, creditBytes / 16);
+    reportEveryBytes = Math.max(MIN_REPORT_BYTES, creditBytes / REPORTS_PER_GRANT);
   }
 
   /** Adds a file, to this lease or to the one that took over from it. Null once both have ended. */
@@ -55,10 +58,11 @@ final class Lease {
       Grant grant = leases.client.ask(message(Message.Verb.EXTEND, neededBytes - creditBytes));
       long granted = grant == null ? 0 : grant.bytes;
       creditBytes += granted;
-      reportEveryBytes = Math.max(MIN_REPORT_BYTES, granted / 4);
+      reportEveryBytes = Math.max(MIN_REPORT_BYTES, granted / REPORTS_PER_GRANT);
       refused = granted == 0;
     }
-    return creditBytes < neededBytes ? 0 : overdraw(Math.min(wantedBytes, creditBytes));
+    long bytes = Math.max(neededBytes, Math.min(wantedBytes, reportEveryBytes));
+    return creditBytes < neededBytes ? 0 : overdraw(Math.min(bytes, creditBytes));
   }
 
   /** Takes these bytes whether or not they were promised. */

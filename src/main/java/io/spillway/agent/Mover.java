@@ -49,7 +49,7 @@ final class Mover {
       }
       move(file, volume);
       order = poll(false);
-      if (order == null || order.volume == Message.NO_VOLUME || System.nanoTime() - end > 0) {
+      if (order == null || order.volume != volume || System.nanoTime() - end > 0) {
         return;
       }
     }

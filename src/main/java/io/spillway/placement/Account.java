@@ -42,6 +42,9 @@ final class Account {
   /** How much more flash it is due under its fair share, and has use for. */
   long dueBytes;
 
+  /** That figure while it is being refused flash, or else 0. */
+  long owedBytes;
+
   long activeAt;
   long readAt;
 
@@ -85,7 +88,12 @@ final class Account {
   }
 
   boolean isShortLived(Kind kind) {
-    return (kind == Kind.SPILL || kind == Kind.FETCH || kind == Kind.PARTITION) && !isLasting(kind);
+    return isIntermediate(kind) && !isLasting(kind);
+  }
+
+  /** Whether only the task that writes such a file reads it. */
+  static boolean isIntermediate(Kind kind) {
+    return kind == Kind.SPILL || kind == Kind.FETCH || kind == Kind.PARTITION;
   }
 
   /** Until an application has deleted a spill, its spills may all be going to become output. */

@@ -3,7 +3,6 @@ package io.spillway.placement;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.toList;
 
-import com.google.common.collect.ImmutableList;
 import io.spillway.protocol.Kind;
 import java.util.Collection;
 import java.util.Comparator;
@@ -25,10 +24,14 @@ final class Claims {
 
   private final Collection<Account> accounts;
   private final List<Volume> flash;
-  private List<Account> active = ImmutableList.of();
+
+  /** The ceilings of the usable drives, summed. */
+  long ceilingBytes;
+
   private long refreshedAt;
-  private long ceilingBytes;
+  private int sharers;
   private long dueBytes;
+  private long owedBytes;
 
   Claims(Collection<Account> accounts, List<Volume> flash, long now) {
     this.accounts = accounts;
@@ -37,42 +40,42 @@ final class Claims {
   }
 
   void refreshIfDue(long now) {
+    ceilingBytes = 0;
+    for (Volume volume : flash) {
+      ceilingBytes += volume.isUsable(now) ? volume.ceilingBytes() / volume.sharersOfRoom() : 0;
+    }
     if (now - refreshedAt >= REFRESH_NANOS) {
       refresh(now);
     }
   }
 
-  /** Gives an application that has just become active its share at once. */
-  void admit(Account account, long now) {
+  /** Gives an application that has just become active its share, ahead of the next division. */
+  void admit(Account account) {
     if (!account.hasShare) {
-      refresh(now);
+      account.hasShare = true;
+      sharers++;
+      enterDue(account);
     }
   }
 
   private void refresh(long now) {
     double decay = Math.exp(-(now - refreshedAt) / SPILLS_DECAY_NANOS);
     refreshedAt = now;
-    ceilingBytes =
-        flash.stream()
-            .filter(volume -> volume.isUsable(now))
-            .mapToLong(volume -> volume.ceilingBytes() / volume.sharersOfRoom())
-            .sum();
     for (Account account : accounts) {
       account.recentlySpilledBytes *= decay;
       account.dueBytes = 0;
+      account.owedBytes = 0;
       account.hasShare = account.isActive(now);
     }
-    active = accounts.stream().filter(account -> account.hasShare).collect(toList());
+    List<Account> active = accounts.stream().filter(account -> account.hasShare).collect(toList());
     active.sort(Comparator.comparingLong(account -> account.outputNanosPerValue(now)));
-    // Each is due what it was lately refused, and some room for its next files.
-    long headroom = ceilingBytes / 32 / Math.max(1, active.size() - 1);
+    sharers = active.size();
+    dueBytes = 0;
+    owedBytes = 0;
     long denserBytes = 0;
     long denserFlashBytes = 0;
-    dueBytes = 0;
     for (Account account : active) {
-      long wanted = (long) account.recentlySpilledBytes + headroom;
-      account.dueBytes = Math.max(0, Math.min(wanted, shareBytes() - account.flashBytes()));
-      dueBytes += account.dueBytes;
+      enterDue(account);
       account.denserApplications.set(denserBytes, denserFlashBytes, now);
       denserBytes +=
           (long)
@@ -81,6 +84,16 @@ final class Claims {
                   (double) account.flashBytes() + account.recentlySpilledBytes);
       denserFlashBytes += Math.min(ceilingBytes, account.flashBytes());
     }
+  }
+
+  // Each is due what it was lately refused, and some room for its next files.
+  private void enterDue(Account account) {
+    long headroom = ceilingBytes / 32 / Math.max(1, sharers - 1);
+    long wanted = (long) Math.min(account.recentlySpilledBytes, (double) ceilingBytes) + headroom;
+    account.dueBytes = Math.max(0, Math.min(wanted, shareBytes() - account.flashBytes()));
+    account.owedBytes = account.recentlySpilledBytes > ceilingBytes / 1000.0 ? account.dueBytes : 0;
+    dueBytes += account.dueBytes;
+    owedBytes += account.owedBytes;
   }
 
   /** The free flash that a new file of this size must leave for short-lived files. */
@@ -117,18 +130,11 @@ final class Claims {
 
   /** The room that an application over its share owes to those that are being refused. */
   long owedBy(Account account) {
-    long owed = 0;
-    int sharers = 1;
-    for (Account other : active) {
-      if (other != account) {
-        sharers++;
-        owed += other.recentlySpilledBytes > ceilingBytes / 1000.0 ? other.dueBytes : 0;
-      }
-    }
-    return account.flashBytes() > ceilingBytes / sharers ? owed : 0;
+    long share = ceilingBytes / (account.hasShare ? sharers : sharers + 1);
+    return account.flashBytes() > share ? owedBytes - account.owedBytes : 0;
   }
 
   private long shareBytes() {
-    return ceilingBytes / Math.max(1, active.size());
+    return ceilingBytes / Math.max(1, sharers);
   }
 }

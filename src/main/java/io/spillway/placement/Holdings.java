@@ -33,7 +33,7 @@ final class Holdings {
     if (reason != Reason.KEPT_ON_HDD) {
 
       account.recentlySpilledBytes += volume.flash ? 0 : (double) bytes;
-      ledger.cooling.turnover.wrote(bytes, ledger.flashCeilingBytes(), ledger.now());
+      ledger.cooling.turnover.wrote(bytes, ledger.claims.ceilingBytes, ledger.now());
     }
   }
 
@@ -47,7 +47,7 @@ final class Holdings {
   void deleted(Volume volume, Kind kind, long bytes) {
     moved(volume, bytes);
 
-    if (kind == Kind.SPILL || kind == Kind.FETCH || kind == Kind.PARTITION) {
+    if (Account.isIntermediate(kind)) {
       changeShortLived(kind, volume.flash, -bytes);
     }
   }
@@ -75,7 +75,7 @@ final class Holdings {
   // No agent takes out more than it put in, nor puts in more than flash could ever hold.
   private void change(Demand demand, long[] ownBytes, boolean flash, long deltaBytes) {
     int tier = flash ? 1 : 0;
-    long level = Math.max(0, Math.min(ownBytes[tier] + deltaBytes, ledger.flashCeilingBytes()));
+    long level = Math.max(0, Math.min(ownBytes[tier] + deltaBytes, ledger.claims.ceilingBytes));
     if (level != ownBytes[tier]) {
       demand.change(level - ownBytes[tier], flash, ledger.now());
       ownBytes[tier] = level;

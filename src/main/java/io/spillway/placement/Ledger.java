@@ -134,7 +134,6 @@ public final class Ledger {
     Volume volume = volumes.get(index);
     boolean remounted = volume.reading.device != reading.device;
     volume.endProbe(reading, now());
-    claims.refreshIfDue(now());
     if (remounted) {
       for (Volume each : volumes) {
         each.siblings =
@@ -144,6 +143,7 @@ public final class Ledger {
                 .collect(toList());
       }
     }
+    claims.refreshIfDue(now());
   }
 
   /** Must come before the scan that {@link #endScan} reports. */
@@ -183,17 +183,8 @@ public final class Ledger {
   }
 
   void markActive(Account account) {
-    long now = now();
-    account.activeAt = now;
-    claims.admit(account, now);
-  }
-
-  long flashCeilingBytes() {
-    long bytes = 0;
-    for (Volume volume : flash) {
-      bytes += volume.ceilingBytes() / volume.sharersOfRoom();
-    }
-    return bytes;
+    account.activeAt = now();
+    claims.admit(account);
   }
 
   private Account accountOf(String appId) {

@@ -1,7 +1,5 @@
 package io.spillway.jobs;
 
-import java.nio.file.StandardOpenOption;
-
 import io.spillway.testing.Signals;
 import java.io.DataInputStream;
 import java.io.File;
@@ -10,6 +8,7 @@ import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.Random;
@@ -29,7 +28,6 @@ import org.apache.hadoop.util.DiskChecker.DiskErrorException;
 public final class AllocatorJob {
   public static final int CHUNK_BYTES = 100_003;
 
-  
   /** A file beside the signals that gets a byte for each chunk that has been written. */
   public static final String PROGRESS = "progress";
 
@@ -80,7 +78,11 @@ public final class AllocatorJob {
         }
         out.write(chunk(number));
         out.flush();
-        Files.write(Paths.get(signals, PROGRESS), new byte[1], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        Files.write(
+            Paths.get(signals, PROGRESS),
+            new byte[1],
+            StandardOpenOption.CREATE,
+            StandardOpenOption.APPEND);
       }
       out.hsync();
     }
