@@ -112,6 +112,12 @@
       <version>${hadoop.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-minikdc</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Hadoop's mini clusters call JUnit 4's assertions. -->
     <dependency>
       <groupId>junit</groupId>
@@ -303,7 +309,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>${cluster.jvm}</argLine>
+          <argLine>${cluster.jvm} -XX:TieredStopAtLevel=1</argLine>
+          <forkCount>2</forkCount>
           <reuseForks>false</reuseForks>
           <useManifestOnlyJar>false</useManifestOnlyJar>
           <trimStackTrace>false</trimStackTrace>

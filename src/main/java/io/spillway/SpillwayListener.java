@@ -1,9 +1,11 @@
 package io.spillway;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.MapMaker;
 import io.spillway.nodemanager.Node;
 import io.spillway.settings.Wiring;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.ContainerStateTransitionListener;
@@ -16,20 +18,31 @@ import org.jspecify.annotations.Nullable;
 /** The half of the plugin that sees the NodeManager's context and every container's launch. */
 public final class SpillwayListener implements ContainerStateTransitionListener {
   /** By local dirs, since a test cluster has several NodeManagers in one JVM. */
-  private static final Map<String, Node> AWAITING_SERVICE = new ConcurrentHashMap<>();
+  private static final Map<String, SpillwayListener> LISTENERS =
+      new MapMaker().weakValues().makeMap();
 
-  private @Nullable Node node;
+  private @Nullable Context context;
+  private volatile @Nullable Node node;
 
   @Override
   public void init(Context context) {
     Wiring.requireService(context.getConf());
-    node = new Node(context);
-    AWAITING_SERVICE.put(keyOf(context.getConf()), node);
+    this.context = context;
+    LISTENERS.put(keyOf(context.getConf()), this);
   }
 
-  /** The node that the listener of the same NodeManager has made. YARN starts listeners first. */
-  static @Nullable Node takeNode(Configuration conf) {
-    return AWAITING_SERVICE.remove(keyOf(conf));
+  /** The listener of the NodeManager with these settings. YARN starts listeners first. */
+  static @Nullable SpillwayListener of(Configuration conf) {
+    return LISTENERS.get(keyOf(conf));
+  }
+
+  Context context() {
+    return requireNonNull(context);
+  }
+
+  /** A manifest can stop the service, and start another, while the NodeManager runs. */
+  void reportTo(@Nullable Node node) {
+    this.node = node;
   }
 
   @Override
@@ -38,8 +51,9 @@ public final class SpillwayListener implements ContainerStateTransitionListener 
   @Override
   public void postTransition(
       ContainerImpl container, ContainerState before, ContainerState after, ContainerEvent event) {
-    if (node != null && after != null && after != before) {
-      node.containerEntered(container, after);
+    Node running = node;
+    if (running != null && after != null && after != before) {
+      running.containerEntered(container, after);
     }
   }
 

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The half of the plugin that starts and stops with the NodeManager. */
 public final class SpillwayService extends AuxiliaryService {
+  private @Nullable SpillwayListener listener;
   private @Nullable Node node;
 
   public SpillwayService() {
@@ -23,15 +24,17 @@ public final class SpillwayService extends AuxiliaryService {
   @Override
   protected void serviceInit(Configuration conf) throws Exception {
     Wiring.requireListener(conf);
-    node = SpillwayListener.takeNode(conf);
-    if (node == null) {
+    listener = SpillwayListener.of(conf);
+    if (listener == null) {
       throw Wiring.separateClassLoader();
     }
+    node = new Node(listener.context(), conf);
     super.serviceInit(conf);
   }
 
   @Override
   protected void serviceStart() throws Exception {
+    requireNonNull(listener).reportTo(node);
     org.apache.hadoop.fs.Path recovery = getRecoveryPath();
     requireNonNull(node).start(recovery == null ? null : Paths.get(recovery.toUri().getPath()));
     super.serviceStart();
@@ -39,7 +42,8 @@ public final class SpillwayService extends AuxiliaryService {
 
   @Override
   protected void serviceStop() throws Exception {
-    if (node != null) {
+    if (listener != null && node != null) {
+      listener.reportTo(null);
       node.stop();
     }
     super.serviceStop();

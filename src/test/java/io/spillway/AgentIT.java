@@ -128,6 +128,24 @@ final class AgentIT {
   }
 
   @Test
+  void theAgentWritesOnlyInTheDirsThatDockerAndRuncMountWritable() throws Exception {
+    ProcessBuilder job = job(THIS_JAVA, "loneSpill", 500);
+    StringBuilder mounts = new StringBuilder("set -e");
+    for (int volume = 0; volume < service.dirs.size(); volume++) {
+      mounts.append(
+          String.format(
+              "; mount --bind %1$s %1$s; mount --bind %2$s %2$s; mount -o remount,bind,ro %1$s",
+              service.dirs.get(volume), service.appDirs.get(volume)));
+    }
+    job.command()
+        .addAll(0, Arrays.asList("unshare", "--mount", "sh", "-c", mounts + "; exec \"$@\"", "sh"));
+
+    runSilently(job);
+
+    assertThat(service.metric("RescuedFiles")).isOne();
+  }
+
+  @Test
   void anObjectStoresUploadBufferIsPlacedAndRescued() throws Exception {
     signals.on(
         "writing",

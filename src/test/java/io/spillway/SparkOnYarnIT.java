@@ -13,9 +13,6 @@ import io.spillway.testing.Flash;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Signals;
 import io.spillway.testing.SmallDrive;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -50,7 +47,7 @@ final class SparkOnYarnIT {
         Signals signals = flash.signals(home, drive)) {
       Configuration settings = cluster.nodeSettings(drive.root.resolve("yarn"));
       String service = YarnConfiguration.NM_AUX_SERVICES + ".spark_shuffle";
-      int port = freePort();
+      int port = Processes.freePort();
       settings.set(YarnConfiguration.NM_AUX_SERVICES, "spark_shuffle,spillway");
       settings.set(service + ".class", "org.apache.spark.network.yarn.YarnShuffleService");
       settings.set(service + ".classpath", jars + "/*");
@@ -110,11 +107,5 @@ final class SparkOnYarnIT {
         .flatMap(dir -> FileWatch.filesUnder(dir).keySet().stream())
         .filter(file -> file.getFileName().toString().contains("_0.data"))
         .collect(toList());
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 }

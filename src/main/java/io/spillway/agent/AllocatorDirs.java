@@ -28,4 +28,13 @@ final class AllocatorDirs {
   String dirOn(int volume) {
     return dirByVolume[volume];
   }
+
+  boolean holds(String name) {
+    for (String dir : dirByVolume) {
+      if (dir != null && new File(dir, name).exists()) {
+        return true;
+      }
+    }
+    return false;
+  }
 }

@@ -73,7 +73,9 @@ final class HadoopFiles {
   /** Looks on flash that YARN left out of this container's dirs, for another container's output. */
   @Nullable String findOnHiddenFlash(String setting, String name) {
     long hidden = dirs.flash & ~dirs.writable;
-    if (hidden == 0 || allocatorDirs(setting).volumes == 0) {
+    AllocatorDirs own = hidden == 0 ? null : allocatorDirs(setting);
+    // Flash comes last, since YARN may have left it out because it hangs.
+    if (own == null || own.volumes == 0 || own.holds(name)) {
       return null;
     }
     for (int volume = 0; volume < dirs.count(); volume++) {

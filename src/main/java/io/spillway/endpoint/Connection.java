@@ -11,7 +11,7 @@ import io.spillway.protocol.Message;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
-import java.nio.channels.SocketChannel;
+import java.nio.channels.ByteChannel;
 import java.security.MessageDigest;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +20,10 @@ final class Connection {
   /** What one client is served before every other has had its turn. */
   private static final int FRAMES_PER_TURN = 16;
 
+  private static final long MAX_FAULTS_PER_FRAME = 1 << 20;
+
   private final Endpoint endpoint;
-  private final SocketChannel channel;
+  private final ByteChannel channel;
   private final ByteBuffer in = ByteBuffer.allocate(FRAMES_PER_TURN * Message.BYTES);
   final long acceptedAt = System.nanoTime();
 
@@ -32,7 +34,7 @@ final class Connection {
   /** Frames since the endpoint last reset the count. */
   int recentFrames;
 
-  Connection(Endpoint endpoint, SocketChannel channel) {
+  Connection(Endpoint endpoint, ByteChannel channel) {
     this.endpoint = endpoint;
     this.channel = channel;
   }
@@ -116,13 +118,20 @@ final class Connection {
       }
     } else if (message.verb == Message.Verb.MOVED) {
       metrics.count(Event.MOVED_FILES, 1);
-      metrics.count(Event.MOVED_BYTES, message.amount);
+      metrics.count(Event.MOVED_BYTES, sizeOf(message));
     } else if (message.verb == Message.Verb.RESCUED) {
       metrics.count(Event.RESCUED_FILES, 1);
-      metrics.count(Event.RESCUED_BYTES, message.amount);
+      metrics.count(Event.RESCUED_BYTES, sizeOf(message));
     } else if (message.verb == Message.Verb.FAULT) {
-      metrics.fault(Fault.values()[message.lease], message.amount, containerId);
+      metrics.fault(
+          Fault.values()[message.lease],
+          Math.min(message.amount, MAX_FAULTS_PER_FRAME),
+          containerId);
     }
+  }
+
+  private long sizeOf(Message file) {
+    return Math.min(file.amount, endpoint.ledger.status(file.volume).capacityBytes);
   }
 
   private byte[] take(int count) {

@@ -1,15 +1,21 @@
 package io.spillway.nodemanager;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.spillway.metrics.Metrics;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 
 /** Runs background work, each task on a thread of its own, so that a hung disk stalls only one. */
 final class Chores implements AutoCloseable {
+  private static final int SPARING_REST_PER_WORK = 50;
+  private static final long FIRST_ROUND_SECONDS = 2;
+
   private final Metrics metrics;
-  private final List<Thread> threads = new ArrayList<>();
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private volatile boolean closed;
 
   /** One round of a task. */
@@ -28,10 +34,19 @@ final class Chores implements AutoCloseable {
 
   /** As {@link #every}, but rests longer if that keeps the task under 2% of its thread's time. */
   void sparingly(long millis, String task, Round round) {
-    repeat(millis, 50, task, round);
+    repeat(millis, SPARING_REST_PER_WORK, task, round);
   }
 
-  /** Runs one round now. An error that escaped a thread would make the NodeManager exit. */
+  /** As {@link #every}, and waits for the first round unless its disk hangs. */
+  void nowAndEvery(long millis, String task, Round round) {
+    await(repeat(millis, 0, task, round));
+  }
+
+  void nowAndSparingly(long millis, String task, Round round) {
+    await(repeat(millis, SPARING_REST_PER_WORK, task, round));
+  }
+
+  /** Runs one round here. An error that escaped a thread would make the NodeManager exit. */
   void once(String task, Round round) {
     try {
       round.run();
@@ -48,16 +63,24 @@ final class Chores implements AutoCloseable {
     threads.forEach(Thread::interrupt);
   }
 
-  private void repeat(long millis, int restPerWork, String task, Round round) {
+  private static void await(CountDownLatch firstRound) {
+    boolean unused =
+        Uninterruptibles.awaitUninterruptibly(firstRound, FIRST_ROUND_SECONDS, SECONDS);
+  }
+
+  private CountDownLatch repeat(long millis, int restPerWork, String task, Round round) {
+    CountDownLatch firstRound = new CountDownLatch(1);
     Runnable loop =
         () -> {
           try {
-            for (long workNanos = 0; !closed; ) {
-              long restMillis = Math.min(NANOSECONDS.toMillis(workNanos * restPerWork), 120_000);
-              Thread.sleep(Math.max(millis, restMillis));
+            while (!closed) {
               long start = System.nanoTime();
               once(task, round);
-              workNanos = System.nanoTime() - start;
+              // The first round also loads the task's classes.
+              long workNanos = firstRound.getCount() > 0 ? 0 : System.nanoTime() - start;
+              firstRound.countDown();
+              long restMillis = Math.min(NANOSECONDS.toMillis(workNanos * restPerWork), 120_000);
+              Thread.sleep(Math.max(millis, restMillis));
             }
           } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -67,5 +90,6 @@ final class Chores implements AutoCloseable {
     thread.setDaemon(true);
     threads.add(thread);
     thread.start();
+    return firstRound;
   }
 }

@@ -1,5 +1,6 @@
 package io.spillway.nodemanager;
 
+import com.google.common.base.Strings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +16,10 @@ final class LaunchCommand {
   private static final Pattern JAVA =
       Pattern.compile(
           "\\s*+(?:(?:exec|env|\\w++=(?:[^\\s\"'\\\\;&|]++|\\\\?\"[^\"]*+\"|'[^']*+'){0,8}+)\\s++){0,32}+"
-              + "(?:[^\\s;&|<>#]{0,4096}/)?java(?=\\s|$)");
+              + "([^\\s;&|<>#]{0,4096}/)?java(?=\\s|$)");
+
+  /** The dir of a java whose home can be spelled again without changing how the shell quotes. */
+  private static final Pattern PLAIN_BIN = Pattern.compile("([\\w./${}@+-]+)/bin/");
 
   /** MapReduce's attempt_[cluster]_[job]_[type]_[task]_[attempt], past attempt 0. */
   private static final Pattern LATER_ATTEMPT =
@@ -43,8 +47,14 @@ final class LaunchCommand {
     if (!java.lookingAt()) {
       return Optional.empty();
     }
-    // A JVM exits if it cannot read its agent, so the container's own shell looks first.
-    String option = " $(if [ -r " + jar + " ]; then echo -javaagent:" + jar + "; fi)";
+    // A JVM exits if it cannot read or load its agent, so the container's own shell looks first.
+    String test = "[ -r " + jar + " ]";
+    Matcher bin = PLAIN_BIN.matcher(Strings.nullToEmpty(java.group(1)));
+    if (bin.matches()) {
+      String lib = bin.group(1) + "/lib/";
+      test = "[ ! -f " + lib + "modules ] || [ -f " + lib + "libinstrument.so ] && " + test;
+    }
+    String option = " $(if " + test + "; then echo -javaagent:" + jar + "; fi)";
     List<String> changed = new ArrayList<>(parts);
     int offset = java.end();
     int index = 0;

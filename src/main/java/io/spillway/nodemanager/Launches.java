@@ -1,25 +1,23 @@
 package io.spillway.nodemanager;
 
-import com.google.common.base.Strings;
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableSet;
+import static java.util.stream.Collectors.toList;
+
 import com.google.common.collect.Lists;
 import io.spillway.endpoint.Identity;
 import io.spillway.metrics.Event;
 import io.spillway.metrics.Metrics;
 import io.spillway.placement.Ledger;
 import io.spillway.placement.Role;
+import io.spillway.placement.VolumeStatus;
 import io.spillway.protocol.Ticket;
 import io.spillway.settings.Settings;
 import java.io.IOException;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.server.api.ContainerType;
-import org.apache.hadoop.yarn.server.nodemanager.Context;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerState;
 import org.jspecify.annotations.Nullable;
@@ -28,17 +26,11 @@ import org.jspecify.annotations.Nullable;
 final class Launches {
   static final String OPT_OUT = "SPILLWAY_DISABLED";
 
-  /** Docker then runs the command without a shell, or without the local dirs. */
-  private static final ImmutableList<String> WITHOUT_SCRIPT =
-      ImmutableList.of(
-          "YARN_CONTAINER_RUNTIME_DOCKER_RUN_OVERRIDE_DISABLE",
-          "YARN_CONTAINER_RUNTIME_DOCKER_SERVICE_MODE");
-
   private final Settings settings;
-  private final Context context;
+  private final Runtimes runtimes;
   private final Ledger ledger;
   private final Metrics metrics;
-  private final boolean sandboxed;
+
   private volatile @Nullable Agents agents;
 
   /** What a container needs before it can have an agent. */
@@ -54,14 +46,11 @@ final class Launches {
     }
   }
 
-  Launches(Settings settings, Context context, Ledger ledger, Metrics metrics) {
+  Launches(Settings settings, Runtimes runtimes, Ledger ledger, Metrics metrics) {
     this.settings = settings;
-    this.context = context;
+    this.runtimes = runtimes;
     this.ledger = ledger;
     this.metrics = metrics;
-    String sandbox =
-        context.getConf().getTrimmed("yarn.nodemanager.runtime.linux.sandbox-mode", "");
-    sandboxed = !sandbox.isEmpty() && !sandbox.equalsIgnoreCase("disabled");
   }
 
   void startAdding(Agents ready) {
@@ -77,10 +66,10 @@ final class Launches {
         }
         return;
       case RELAUNCHING:
-        ledger.containerFailed(appIdOf(container));
+        ledger.containerFailed(appIdOf(container), container.getUser());
         return;
       case EXITED_WITH_FAILURE:
-        ledger.containerFailed(appIdOf(container));
+        ledger.containerFailed(appIdOf(container), container.getUser());
         ledger.containerEnded(containerId);
         return;
       case DONE:
@@ -90,32 +79,40 @@ final class Launches {
     }
   }
 
-  /**
-   * Returns whether the container has an agent. One that is not served is unknown to the ledger.
-   */
-  private boolean start(Container container) throws IOException {
-    ContainerLaunchContext launch = container.getLaunchContext();
-    Map<String, String> environment = launch.getEnvironment();
-    if (isSet(environment, OPT_OUT) || !settings.serves(container.getUser())) {
+  /** Takes on a container that was there before Spillway started. */
+  void adopt(Container container) {
+    enrol(container, new LaunchCommand(container.getLaunchContext().getCommands()));
+    if (container.getContainerState() == ContainerState.DONE) {
+      ledger.containerEnded(container.getContainerId().toString());
+    }
+  }
+
+  /** Returns whether the container is served. One that is not is unknown to the ledger. */
+  private boolean enrol(Container container, LaunchCommand command) {
+    String user = container.getUser();
+    if (Runtimes.isSet(container.getLaunchContext().getEnvironment(), OPT_OUT)
+        || !settings.serves(user)) {
       return false;
     }
-    LaunchCommand command = new LaunchCommand(launch.getCommands());
     String containerId = container.getContainerId().toString();
-    ledger.containerStarted(appIdOf(container), containerId, roleOf(container, command));
+    ledger.containerStarted(appIdOf(container), user, containerId, roleOf(container, command));
+    return true;
+  }
 
+  /** Returns whether the container has an agent. */
+  private boolean start(Container container) throws IOException {
+    ContainerLaunchContext launch = container.getLaunchContext();
+    LaunchCommand command = new LaunchCommand(launch.getCommands());
     Agents ready = agents;
-    if (ready == null
-        || sandboxed
-        || WITHOUT_SCRIPT.stream().anyMatch(name -> isSet(environment, name))) {
+    if (!enrol(container, command)
+        || ready == null
+        || !runtimes.canRunAgent(launch.getEnvironment())) {
       return false;
     }
     // A rolled-back container comes by again with the command that we gave it.
     if (!command.hasAgent()) {
       Optional<List<String>> changed =
-          ready
-              .jar
-              .anyCopyOn(context.getLocalDirsHandler().getLocalDirs())
-              .flatMap(command::withAgent);
+          ready.jar.anyCopyOn(usableDirs()).flatMap(command::withAgent);
       if (!changed.isPresent()) {
         return false;
       }
@@ -125,6 +122,7 @@ final class Launches {
     List<String> appDirs =
         Lists.transform(
             settings.localDirs, dir -> dir.appDir(container.getUser(), appIdOf(container)));
+    String containerId = container.getContainerId().toString();
     byte[] secret = ready.identity.secretOf(containerId);
     Ticket ticket = new Ticket(ready.port, containerId, secret, appDirs, settings.flashVolumes());
     container.getCredentials().addSecretKey(new Text(Ticket.ALIAS), ticket.toBytes());
@@ -140,9 +138,13 @@ final class Launches {
     return attempt > 1 || command.namesLaterAttempt() ? Role.RETRIED_TASK : Role.TASK;
   }
 
-  private static boolean isSet(Map<String, String> environment, String name) {
-    String value = Strings.nullToEmpty(environment.get(name)).trim().toLowerCase(Locale.ROOT);
-    return ImmutableSet.of("true", "1", "yes", "on").contains(value);
+  // Not YARN's list, whose lock a disk check holds while it touches the disks.
+  private List<String> usableDirs() {
+    List<VolumeStatus> volumes = ledger.status();
+    return IntStream.range(0, volumes.size())
+        .filter(volume -> volumes.get(volume).usable)
+        .mapToObj(volume -> settings.localDirs.get(volume).path)
+        .collect(toList());
   }
 
   private static String appIdOf(Container container) {

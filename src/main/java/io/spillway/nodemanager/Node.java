@@ -2,24 +2,23 @@ package io.spillway.nodemanager;
 
 import static java.util.stream.Collectors.toList;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
-import io.spillway.endpoint.Endpoint;
-import io.spillway.endpoint.Identity;
 import io.spillway.metrics.Metrics;
 import io.spillway.metrics.Publisher;
 import io.spillway.metrics.Trace;
 import io.spillway.placement.Ceiling;
 import io.spillway.placement.Ledger;
-import io.spillway.settings.LocalDir;
 import io.spillway.settings.Settings;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.server.nodemanager.Context;
+import org.apache.hadoop.yarn.server.nodemanager.DirectoryCollection.DirsChangeListener;
 import org.apache.hadoop.yarn.server.nodemanager.LocalDirsHandlerService;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerState;
@@ -38,47 +37,35 @@ public final class Node {
   private final Chores chores = new Chores(metrics);
   private final Ledger ledger;
   private final Launches launches;
-  private final boolean hasFlash;
-  private @Nullable Endpoint endpoint;
 
-  public Node(Context context) {
+  /** What {@link #stop} undoes, last first. */
+  private final Deque<Chores.Round> undo = new ArrayDeque<>();
+
+  private volatile boolean serving;
+
+  public Node(Context context, Configuration conf) {
     this.context = context;
-    settings = new Settings(context.getConf());
-    dirs = ImmutableList.copyOf(Lists.transform(settings.localDirs, dir -> dir.path));
-    hasFlash = settings.flashVolumes() != 0;
+    settings = new Settings(conf);
+    dirs = settings.paths();
     List<Ceiling> ceilings = Lists.transform(settings.localDirs, dir -> dir.ceiling);
     ledger = new Ledger(ceilings, settings.flashVolumes(), metrics, System::nanoTime);
-    launches = new Launches(settings, context, ledger, metrics);
-    for (String key : Settings.unknownKeys(context.getConf())) {
+    launches = new Launches(settings, new Runtimes(conf), ledger, metrics);
+    for (String key : Settings.unknownKeys(conf)) {
       LOG.warn("{} is not a setting of Spillway's, and is ignored.", key);
     }
   }
 
   /** Takes the dir that survives a restart, or null if containers do not. */
   public void start(@Nullable Path recoveryDir) {
-    YarnDirs yarn = new YarnDirs(context.getLocalDirsHandler());
     chores.once("publish its metrics", this::publishMetrics);
-    if (hasFlash) {
-      chores.once("take part in YARN's disk check", yarn::joinDiskCheck);
-    }
-    for (int volume = 0; volume < dirs.size(); volume++) {
-      new VolumeWatch(volume, settings, ledger, yarn).start(chores);
-      if (settings.localDirs.get(volume).flash && settings.driveWritesPerDay > 0) {
-        int drive = volume;
-        chores.once(
-            "start a write budget", () -> new WearWatch(drive, settings, ledger).start(chores));
-      }
-    }
-    chores.once("follow YARN's disk check", this::followDiskCheck);
-    if (hasFlash) {
+    chores.once("watch the disks", this::watchVolumes);
+    if (settings.flashVolumes() != 0) {
       chores.once(
-          "replace the NodeManager's allocator, and stands aside",
+          "find what it needs in this NodeManager, and stands aside: YARN runs as stock",
           () -> {
-            yarn.replaceAllocator(stock -> new NodeAllocator(stock, dirs, ledger, metrics));
-            chores.once("start serving containers", () -> serveAgents(recoveryDir));
+            attachTo(new YarnDirs(context.getLocalDirsHandler()));
+            chores.once("start serving containers", () -> serve(recoveryDir));
           });
-      chores.sparingly(2000, "sweep", new Sweeper(settings, context, ledger, metrics)::sweep);
-      chores.sparingly(250, "see what is being read", this::noteReads);
     }
     LOG.info(
         "Spillway started with flash dirs {}",
@@ -89,7 +76,7 @@ public final class Node {
   }
 
   public void containerEntered(Container container, ContainerState state) {
-    if (hasFlash) {
+    if (serving) {
       chores.once("follow a container", () -> launches.entered(container, state));
     }
   }
@@ -100,9 +87,10 @@ public final class Node {
   }
 
   public void stop() {
+    serving = false;
     chores.close();
-    if (endpoint != null) {
-      chores.once("close its endpoint", endpoint::close);
+    while (!undo.isEmpty()) {
+      chores.once("stop", undo.pop());
     }
   }
 
@@ -110,52 +98,58 @@ public final class Node {
     DefaultMetricsSystem.instance()
         .register(
             Publisher.NAME, "Flash usage and spills", new Publisher(metrics, dirs, ledger::status));
+    undo.push(() -> DefaultMetricsSystem.instance().unregisterSource(Publisher.NAME));
+  }
+
+  private void watchVolumes() {
+    for (int volume = 0; volume < dirs.size(); volume++) {
+      new VolumeWatch(volume, settings, ledger).start(chores);
+      if (settings.localDirs.get(volume).flash && settings.driveWritesPerDay > 0) {
+        int drive = volume;
+        chores.once(
+            "start a write budget", () -> new WearWatch(drive, settings, ledger).start(chores));
+      }
+    }
+    LocalDirsHandlerService handler = context.getLocalDirsHandler();
+    DirsChangeListener listener =
+        () -> {
+          List<String> good = handler.getLocalDirs();
+          for (int volume = 0; volume < dirs.size(); volume++) {
+            ledger.setGoodInYarn(volume, good.contains(dirs.get(volume)));
+          }
+        };
+    handler.registerLocalDirsChangeListener(listener);
+    undo.push(() -> handler.deregisterLocalDirsChangeListener(listener));
+  }
+
+  private void attachTo(YarnDirs yarn) throws IllegalAccessException {
+    undo.push(yarn::detach);
+    yarn.attach(stock -> new NodeAllocator(stock, dirs, ledger, metrics));
+    for (int volume = 0; volume < dirs.size(); volume++) {
+      if (settings.localDirs.get(volume).flash) {
+        DiskCheck check = new DiskCheck(volume, dirs.get(volume), ledger, yarn);
+        chores.nowAndEvery(
+            DiskCheck.ROUND_MILLIS, "tell YARN about " + dirs.get(volume), check::round);
+      }
+    }
+    chores.sparingly(2000, "sweep", new Sweeper(settings, context, ledger, metrics)::sweep);
+    chores.sparingly(250, "see what is being read", this::noteReads);
+  }
+
+  private void serve(@Nullable Path recoveryDir) throws Exception {
+    serving = true;
+    context
+        .getApplications()
+        .forEach((id, app) -> ledger.applicationStarted(id.toString(), app.getUser()));
+    context.getContainers().values().forEach(launches::adopt);
+    AgentService agents = new AgentService(settings, ledger, metrics, chores, recoveryDir);
+    undo.push(agents::close);
+    launches.startAdding(new Launches.Agents(agents.jar, agents.identity, agents.port()));
   }
 
   private void noteReads() throws IOException {
     if (ledger.wantsReads()) {
       ShuffleReads.applications().forEach(ledger::outputRead);
     }
-  }
-
-  private void followDiskCheck() {
-    LocalDirsHandlerService handler = context.getLocalDirsHandler();
-    handler.registerLocalDirsChangeListener(
-        () -> {
-          List<String> good = handler.getLocalDirs();
-          for (int volume = 0; volume < dirs.size(); volume++) {
-            ledger.setGoodInYarn(volume, good.contains(dirs.get(volume)));
-          }
-        });
-  }
-
-  private void serveAgents(@Nullable Path recoveryDir) throws Exception {
-    AgentJar jar = AgentJar.ofThisPlugin();
-    for (LocalDir dir : settings.localDirs) {
-      if (!dir.flash) {
-        String task = "publish its agent in " + dir.path;
-        chores.once(task, () -> jar.publishIn(dir.path));
-        chores.every(30_000, task, () -> jar.publishIn(dir.path));
-      }
-    }
-    Path file = recoveryDir == null ? null : recoveryDir.resolve("identity");
-    Identity identity = recoverIdentity(file);
-    Endpoint started = new Endpoint(identity, ledger, metrics);
-    endpoint = started;
-    if (file != null) {
-      chores.once("store its identity", () -> identity.store(file, started.port()));
-    }
-    launches.startAdding(new Launches.Agents(jar, identity, started.port()));
-  }
-
-  private Identity recoverIdentity(@Nullable Path file) {
-    try {
-      if (file != null && Files.exists(file)) {
-        return Identity.load(file, dirs);
-      }
-    } catch (IOException e) {
-      metrics.failed("read its identity, so running containers will use hard disks", e);
-    }
-    return Identity.fresh(dirs);
   }
 }

@@ -2,25 +2,33 @@ package io.spillway.nodemanager;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.Lists;
 import io.spillway.metrics.Event;
 import io.spillway.metrics.Metrics;
-import io.spillway.placement.Health;
 import io.spillway.placement.Ledger;
 import io.spillway.placement.VolumeStatus;
+import io.spillway.settings.LocalDir;
 import io.spillway.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.Context;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.application.Application;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerState;
 import org.apache.hadoop.yarn.server.nodemanager.executor.DeletionAsUserContext;
 
-/** Deletes {@link Orphans}, as their owner, so that it can do nothing that the owner could not. */
+/**
+ * Deletes {@link Orphans} and {@link Leftovers} as their owner, so that it can do nothing that the
+ * owner could not.
+ */
 final class Sweeper {
   /** Under LinuxContainerExecutor each batch is one command line. */
   private static final int BATCH = 200;
@@ -29,18 +37,39 @@ final class Sweeper {
   private final Context context;
   private final Ledger ledger;
   private final Metrics metrics;
+  private final Map<Integer, Leftovers> leftovers = new HashMap<>();
 
   Sweeper(Settings settings, Context context, Ledger ledger, Metrics metrics) {
     this.settings = settings;
     this.context = context;
     this.ledger = ledger;
     this.metrics = metrics;
+    int debugDelay = context.getConf().getInt(YarnConfiguration.DEBUG_NM_DELETE_DELAY_SEC, 0);
+    for (int volume = 0; volume < settings.localDirs.size(); volume++) {
+      LocalDir dir = settings.localDirs.get(volume);
+      if (dir.flash) {
+        leftovers.put(volume, new Leftovers(Paths.get(dir.path), debugDelay));
+      }
+    }
   }
 
   void sweep() {
+
     for (Application app : context.getApplications().values()) {
+
       sweep(app.getUser(), app.getAppId().toString());
     }
+    leftovers.forEach(
+        (volume, ended) -> {
+          if (ledger.status(volume).health.isReadable()) {
+            ended.find(
+                this::isRunning,
+                System.nanoTime(),
+                (user, dir) ->
+                    delete(
+                        user, Lists.newArrayList(new org.apache.hadoop.fs.Path(dir.toString()))));
+          }
+        });
   }
 
   private void sweep(String user, String appId) {
@@ -61,11 +90,20 @@ final class Sweeper {
             });
     List<VolumeStatus> volumes = ledger.status();
     for (int volume = 0; volume < appDirs.size(); volume++) {
-      if (volumes.get(volume).health == Health.READY) {
+      if (volumes.get(volume).health.isReadable()) {
         orphans.findIn(appDirs.get(volume));
       }
     }
     delete(user, batch);
+  }
+
+  private boolean isRunning(String appId) {
+    try {
+      return context.getApplications().containsKey(ApplicationId.fromString(appId));
+    } catch (IllegalArgumentException e) {
+      // Not a dir that YARN made.
+      return true;
+    }
   }
 
   private boolean isLive(String containerId) {
@@ -92,7 +130,7 @@ final class Sweeper {
                   .build());
       metrics.count(Event.SWEPT_FILES, batch.size());
     } catch (IOException e) {
-      metrics.failed("delete files whose links are gone", e);
+      metrics.failed("delete files that nothing needs any more", e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

@@ -8,81 +8,86 @@ import io.spillway.settings.LocalDir;
 import io.spillway.settings.Settings;
 import io.spillway.volume.Dirs;
 import io.spillway.volume.Probe;
+import io.spillway.volume.WriteTest;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Keeps the ledger, YARN and the log up to date on one volume. */
+/** Keeps the ledger up to date on one volume. */
 final class VolumeWatch {
-  private static final Logger LOG = LoggerFactory.getLogger(VolumeWatch.class);
-
   private static final double BRIM_SHARE = 0.98;
 
   private final int volume;
   private final LocalDir dir;
   private final Path path;
   private final Probe probe;
+  private final WriteTest writeTest;
   private final Ledger ledger;
-  private final YarnDirs yarn;
-  private volatile Health health = Health.READY;
+
+  /** What the probe alone last found. */
+  private volatile Health seen = Health.SILENT;
+
   private boolean brimming;
 
-  VolumeWatch(int volume, Settings settings, Ledger ledger, YarnDirs yarn) {
+  VolumeWatch(int volume, Settings settings, Ledger ledger) {
     this.volume = volume;
     this.dir = settings.localDirs.get(volume);
     this.path = Paths.get(dir.path);
     this.probe = new Probe(path, dir.flash && settings.requireMount);
+    this.writeTest = new WriteTest(path, dir.flash);
     this.ledger = ledger;
-    this.yarn = yarn;
   }
 
   void start(Chores chores) {
-    String probing = "probe " + dir.path;
-    chores.once(probing, this::probe);
-    chores.every(dir.flash ? 100 : 1000, probing, this::probe);
+    chores.nowAndEvery(dir.flash ? 100 : 1000, "probe " + dir.path, this::probe);
+    chores.every(writeTest.periodMillis(), "test writes in " + dir.path, this::testWrites);
     if (dir.flash) {
-      String scanning = "scan " + dir.path;
       // Under a size ceiling only a scan sees what bypasses the agents, or was there before.
-      if (dir.ceiling.isSize()) {
-        chores.once(scanning, this::scan);
-      }
-      chores.sparingly(dir.ceiling.isSize() ? 250 : 2000, scanning, this::scan);
+      chores.nowAndSparingly(dir.ceiling.isSize() ? 250 : 2000, "scan " + dir.path, this::scan);
     }
   }
 
-  private void probe() throws ReflectiveOperationException {
+  private void probe() {
     ledger.beginProbe(volume);
     Reading reading = probe.read();
-    ledger.endProbe(volume, reading);
-    Health before = health;
-    health = reading.health();
-    if (!dir.flash) {
-      return;
+    // Without its tree a dir passes YARN's disk check, and fails every launch.
+    Path users = path.resolve("usercache");
+    if (dir.flash && reading.health() == Health.READY && Files.notExists(users)) {
+      reading = Reading.unusable(Health.MISSING);
     }
-    if (health != before) {
-      String state = Probe.explain(health);
-      LOG.warn("Spillway: flash dir {} {}", dir.path, state);
-      yarn.report(dir.path, health == Health.READY ? null : "Spillway: it " + state);
-    }
-    // A launch makes dirs on every good drive, and fails if one has no block left for them.
-    if (health == Health.READY && (brimming ? reading.isUnder(dir.ceiling) : isBrimming(reading))) {
-      brimming = !brimming;
-      yarn.checkNow();
-    }
-    if (health == Health.MISSING) {
-      // YARN lays out its own tree in it when it hears that the dir is back.
-      path.toFile().mkdirs();
+    seen = reading.health();
+    ledger.endProbe(volume, seen == Health.READY ? tested(reading) : reading);
+    if (dir.flash && seen == Health.MISSING && path.toFile().mkdirs()) {
+      // YARN makes the dir for any user to enter, whatever the umask.
+      path.toFile().setExecutable(true, false);
+      path.toFile().setReadable(true, false);
     }
   }
 
-  private boolean isBrimming(Reading reading) {
-    return reading.usedShare() > BRIM_SHARE && !reading.isUnder(dir.ceiling);
+  private Reading tested(Reading reading) {
+    // A launch makes dirs on every good drive, and fails if one has no block left for them.
+    brimming =
+        dir.flash
+            && !reading.isUnder(dir.ceiling)
+            && (brimming || reading.usedShare() > BRIM_SHARE);
+    Health verdict = writeTest.verdict();
+    if (verdict == Health.FAILED) {
+      return Reading.unusable(verdict);
+    }
+    return reading.with(verdict == Health.READY && brimming ? Health.FULL : verdict);
+  }
+
+  private void testWrites() {
+    if (seen == Health.READY) {
+      writeTest.run();
+    } else {
+      writeTest.reset();
+    }
   }
 
   private void scan() {
     ledger.beginScan(volume);
     ledger.endScan(
-        volume, health == Health.READY ? Dirs.bytesByApplication(path) : ImmutableMap.of());
+        volume, seen == Health.READY ? Dirs.bytesByApplication(path) : ImmutableMap.of());
   }
 }

@@ -1,6 +1,5 @@
 package io.spillway.nodemanager;
 
-import io.spillway.placement.Health;
 import io.spillway.placement.Ledger;
 import io.spillway.placement.Traffic;
 import io.spillway.placement.VolumeStatus;
@@ -35,13 +34,12 @@ final class WearWatch {
   void start(Chores chores) {
     String task = "keep the write budget of " + dir;
     chores.once("read the stored write budget of " + dir, budget::load);
-    chores.once(task, this::update);
-    chores.every(1000, task, this::update);
+    chores.nowAndEvery(1000, task, this::update);
   }
 
   private void update() throws IOException {
-    VolumeStatus status = ledger.status().get(volume);
-    if (status.health != Health.READY) {
+    VolumeStatus status = ledger.status(volume);
+    if (!status.health.isReadable()) {
       return;
     }
     Traffic traffic = Devices.trafficOf(status.device);

@@ -17,6 +17,8 @@ final class Account {
 
   private static final long ACTIVE_NANOS = SECONDS.toNanos(10);
 
+  final String user;
+
   /** What the application holds on each flash volume. */
   final long[] heldBytes;
 
@@ -56,7 +58,8 @@ final class Account {
   /** The one agent that moves this application's cold MapReduce and Tez output. */
   @Nullable Session mover;
 
-  Account(int volumes, long now) {
+  Account(String user, int volumes, long now) {
+    this.user = user;
     heldBytes = new long[volumes];
     writtenSinceScanBegan = new long[volumes];
     startedAt = now;

@@ -10,5 +10,11 @@ public enum Health {
   /** The drive is there and the dir is not. */
   MISSING,
   /** The dir cannot be read or written. */
-  FAILED
+  FAILED,
+  /** It can be read, and has next to no blocks or inodes left. */
+  FULL;
+
+  public boolean isReadable() {
+    return this == READY || this == FULL;
+  }
 }

@@ -45,16 +45,21 @@ public final class Ledger {
     this.nanoClock = nanoClock;
   }
 
-  public synchronized void containerStarted(String appId, String containerId, Role role) {
-    Account account = accountOf(appId);
+  public synchronized void applicationStarted(String appId, String user) {
+    accountOf(appId, user);
+  }
+
+  public synchronized void containerStarted(
+      String appId, String user, String containerId, Role role) {
+    Account account = accountOf(appId, user);
     tenants.putIfAbsent(containerId, new Tenant(account, role));
     if (role != Role.APPLICATION_MASTER) {
       markActive(account);
     }
   }
 
-  public synchronized void containerFailed(String appId) {
-    accountOf(appId).hasFailedHere = true;
+  public synchronized void containerFailed(String appId, String user) {
+    accountOf(appId, user).hasFailedHere = true;
   }
 
   public synchronized void containerEnded(String containerId) {
@@ -151,7 +156,10 @@ public final class Ledger {
     accounts.values().forEach(account -> account.writtenSinceScanBegan[volume] = 0);
   }
 
-  /** Replaces what agents have reported with what each application's dir was found to hold. */
+  /**
+   * Replaces what agents have reported with what each application's dir was found to hold. The keys
+   * are "user/application", since any user can make a dir with another's application's name.
+   */
   public synchronized void endScan(int index, Map<String, Long> bytesByApplication) {
     Volume volume = volumes.get(index);
     // A sparse file can claim any size.
@@ -162,9 +170,13 @@ public final class Ledger {
     accounts.forEach(
         (appId, account) -> {
           long meanwhile = account.writtenSinceScanBegan[index];
-          account.heldBytes[index] = found.getOrDefault(appId, 0L) + meanwhile;
+          account.heldBytes[index] = found.getOrDefault(account.user + '/' + appId, 0L) + meanwhile;
           volume.heldBytes += meanwhile;
         });
+  }
+
+  public synchronized VolumeStatus status(int volume) {
+    return new VolumeStatus(volumes.get(volume), now());
   }
 
   public synchronized List<VolumeStatus> status() {
@@ -187,8 +199,8 @@ public final class Ledger {
     claims.admit(account);
   }
 
-  private Account accountOf(String appId) {
-    return accounts.computeIfAbsent(appId, unused -> new Account(volumes.size(), now()));
+  private Account accountOf(String appId, String user) {
+    return accounts.computeIfAbsent(appId, unused -> new Account(user, volumes.size(), now()));
   }
 
   long now() {

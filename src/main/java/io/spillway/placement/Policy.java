@@ -71,7 +71,9 @@ final class Policy {
         || request.tenant.account.promisedFlashBytes > volume.ceilingBytes() / 4) {
       room -= claims.forOthers(request.tenant.account, Kind.OTHER, neededBytes, now);
     }
-    if (volume.health(now) != Health.READY || room < neededBytes) {
+    // A silent drive may only be slow, and if it is hung no file can be rescued from it.
+    Health health = volume.health(now);
+    if ((health != Health.READY && health != Health.SILENT) || room < neededBytes) {
       return 0;
     }
     long wanted = Math.max(step(volume), writtenBytes / 4);

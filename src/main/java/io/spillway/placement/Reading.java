@@ -27,6 +27,11 @@ public final class Reading {
     return new Reading(health, -1, 0, 0, Traffic.UNKNOWN);
   }
 
+  /** The same figures, for a filesystem that a closer look has found in this health. */
+  public Reading with(Health found) {
+    return new Reading(found, device, capacityBytes, usedBytes, traffic);
+  }
+
   /** The share of the filesystem that is used. */
   public double usedShare() {
     return (double) usedBytes / capacityBytes;

@@ -97,7 +97,7 @@ final class Volume {
   }
 
   Health health(long now) {
-    boolean stale = reading.health == Health.READY && now - readAt > SILENT_AFTER_NANOS;
+    boolean stale = reading.health.isReadable() && now - readAt > SILENT_AFTER_NANOS;
     return stale ? Health.SILENT : reading.health;
   }
 

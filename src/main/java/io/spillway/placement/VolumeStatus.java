@@ -12,6 +12,9 @@ public final class VolumeStatus {
   /** Whether the ceiling and the usage are those of the dir, not of its filesystem. */
   public final boolean sizeCeiling;
 
+  /** Whether its filesystem is, by the last probe. */
+  public final boolean underCeiling;
+
   public final long capacityBytes;
   public final long ceilingBytes;
   public final long usedBytes;
@@ -25,6 +28,7 @@ public final class VolumeStatus {
     health = volume.health(now);
     usable = volume.isUsable(now);
     device = volume.reading.device;
+    underCeiling = volume.measuredRoomBytes() > 0;
     capacityBytes = volume.reading.capacityBytes;
     ceilingBytes = volume.ceilingBytes();
     usedBytes = volume.usedBytes();

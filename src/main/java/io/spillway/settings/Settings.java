@@ -1,5 +1,6 @@
 package io.spillway.settings;
 
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ImmutableList;
@@ -42,6 +43,10 @@ public final class Settings {
 
   public boolean serves(String user) {
     return users.contains("*") || users.contains(user);
+  }
+
+  public List<String> paths() {
+    return localDirs.stream().map(dir -> dir.path).collect(toList());
   }
 
   /** The local dirs that are flash, one bit each. */

@@ -11,11 +11,15 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Looks into dirs that containers own. It follows no link, and a dir that is gone is empty. */
 public final class Dirs {
   private static final int MAX_DEPTH = 32;
+
+  /** A user can make any number of dirs. Those beyond this are summed under one key. */
+  private static final int MAX_APPLICATIONS = 20_000;
 
   private Dirs() {}
 
@@ -33,17 +37,25 @@ public final class Dirs {
     }
   }
 
-  /** The bytes in each application's dir under a local dir, as far as we may look. */
-  public static Map<String, Long> bytesByApplication(Path localDir) {
-    Map<String, Long> bytes = new HashMap<>();
+  /** Visits each application's dir under a local dir, with the user in whose cache it lies. */
+  public static void forEachApplication(Path localDir, BiConsumer<String, Path> action) {
     forEachChild(
         localDir.resolve("usercache"),
         user ->
             forEachChild(
                 user.resolve("appcache"),
-                app ->
-                    bytes.merge(
-                        app.getFileName().toString(), bytesIn(app, 0), LongMath::saturatedAdd)));
+                app -> action.accept(user.getFileName().toString(), app)));
+  }
+
+  /** The bytes under each "user/application" of a local dir, as far as we may look. */
+  public static Map<String, Long> bytesByApplication(Path localDir) {
+    Map<String, Long> bytes = new HashMap<>();
+    forEachApplication(
+        localDir,
+        (user, app) -> {
+          String key = bytes.size() < MAX_APPLICATIONS ? user + '/' + app.getFileName() : "";
+          bytes.merge(key, bytesIn(app, 0), LongMath::saturatedAdd);
+        });
     return bytes;
   }
 

@@ -54,7 +54,11 @@ public final class Probe {
             + Setting.REQUIRE_MOUNT.key
             + " to false.";
       case MISSING:
-        return "does not exist.";
+        return "does not exist, or has lost its tree.";
+      case FULL:
+        return "has next to no blocks or inodes left, and takes no new files. Find what fills it.";
+      case SILENT:
+        return "does not answer, and takes no new files. Check the drive.";
       default:
         return "cannot be written. Check the drive, and the dir's owner.";
     }

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.ClusterNode;
 import io.spillway.testing.Processes;
+import io.spillway.testing.Undo;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -91,7 +92,11 @@ public final class Bench implements Callable<Integer> {
           flash != null
               ? Disks.real(flash, hdds, undo)
               : Disks.modelled(home, flashMb, dataMb, threadsPerHdd, undo);
-      Cluster cluster = new Cluster(home, Lists.transform(disks.hdds, hdd -> hdd.resolve("hdfs")));
+      Cluster cluster =
+          new Cluster(
+              home,
+              Lists.transform(disks.hdds, hdd -> hdd.resolve("hdfs")),
+              new Configuration(false));
       undo.add(cluster::close);
       sizeTasks(cluster.conf);
       generate(cluster);

@@ -7,6 +7,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.spillway.placement.Traffic;
 import io.spillway.testing.Processes;
+import io.spillway.testing.Undo;
 import io.spillway.volume.Devices;
 import java.io.IOException;
 import java.nio.file.Files;

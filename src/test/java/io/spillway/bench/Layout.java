@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.ImmutableList;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.Processes;
+import io.spillway.testing.Undo;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

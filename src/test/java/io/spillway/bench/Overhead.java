@@ -46,11 +46,18 @@ public final class Overhead {
       Overhead overhead = new Overhead(home, service);
       ImmutableMap<String, Signals.Action> all =
           ImmutableMap.of(
-              "start", overhead::agentStart,
-              "container", overhead::allocationInContainer,
-              "node", overhead::allocationInNodeManager,
-              "crowd", overhead::crowd,
-              "stream", overhead::streams);
+              "start",
+              overhead::agentStart,
+              "container",
+              overhead::allocationInContainer,
+              "node",
+              overhead::allocationInNodeManager,
+              "crowd",
+              overhead::crowd,
+              "stream",
+              overhead::streams,
+              "scale",
+              Scale::run);
       for (String part : parts.length > 0 ? Arrays.asList(parts) : all.keySet()) {
         all.get(part).run();
       }
@@ -199,7 +206,7 @@ public final class Overhead {
     return Splitter.on(' ').splitToStream(printed).mapToDouble(Double::parseDouble).toArray();
   }
 
-  private static long liveHeapBytes() {
+  static long liveHeapBytes() {
     ManagementFactory.getMemoryMXBean().gc();
     return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }

@@ -26,10 +26,14 @@ public final class SparkRun {
   public final String output;
 
   public SparkRun(ProcessBuilder jvm) throws Exception {
+    this(jvm, 240);
+  }
+
+  public SparkRun(ProcessBuilder jvm, int seconds) throws Exception {
     Path log = Files.createTempFile(Paths.get("target"), "spark", ".log");
     Process process = jvm.redirectErrorStream(true).redirectOutput(log.toFile()).start();
     try {
-      assertThat(process.waitFor(240, SECONDS) && process.exitValue() == 0)
+      assertThat(process.waitFor(seconds, SECONDS) && process.exitValue() == 0)
           .as("see " + log)
           .isTrue();
     } finally {

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
@@ -49,16 +50,24 @@ public final class TezJob {
   /** Returns each reader's digest of its rows. No task may fail even once. */
   public static Map<String, String> run(Cluster cluster, Signals signals, String... settings)
       throws Exception {
+    String[] strict =
+        Stream.concat(Stream.of("tez.am.task.max.failed.attempts=1"), Stream.of(settings))
+            .toArray(String[]::new);
+    assertThat(runWithRetries(cluster, signals, strict)).isZero();
+    return digests(signals);
+  }
+
+  /** Returns how many attempts failed. */
+  public static int runWithRetries(Cluster cluster, Signals signals, String... settings)
+      throws Exception {
     TezConfiguration conf = new TezConfiguration(cluster.conf);
     configure(conf);
-    set(
+    Cluster.set(
         conf,
-        "tez.am.task.max.failed.attempts=1",
         "tez.runtime.io.sort.mb=4",
         "tez.runtime.pipelined.sorter.min-block.size.in.mb=2",
         "tez.runtime.unordered.output.buffer.size-mb=4");
-    set(conf, settings);
-
+    Cluster.set(conf, settings);
     TezClient client = TezClient.create("rows", conf, false);
     client.start();
     try {
@@ -66,10 +75,13 @@ public final class TezJob {
       assertThat(status.getState())
           .as("%s", status.getDiagnostics())
           .isEqualTo(DAGStatus.State.SUCCEEDED);
-      assertThat(status.getDAGProgress().getFailedTaskAttemptCount()).isZero();
+      return status.getDAGProgress().getFailedTaskAttemptCount();
     } finally {
       client.stop();
     }
+  }
+
+  public static Map<String, String> digests(Signals signals) throws IOException {
     Map<String, String> digests = new TreeMap<>();
     for (String reader : new String[] {"middle", "sink"}) {
       digests.put(reader, new String(Files.readAllBytes(signals.dir.resolve(reader)), UTF_8));
@@ -80,7 +92,7 @@ public final class TezJob {
   /** Makes Tez run on an embedded cluster, with one stage after another. */
   public static void configure(Configuration conf) {
     String options = "-Xmx256m " + String.join(" ", Processes.jvmOptions());
-    set(
+    Cluster.set(
         conf,
         "tez.ignore.lib.uris=true",
         "tez.use.cluster.hadoop-libs=true",
@@ -97,13 +109,6 @@ public final class TezJob {
         "tez.am.container.idle.release-timeout-max.millis=60000",
         "tez.shuffle-vertex-manager.min-src-fraction=1",
         "tez.shuffle-vertex-manager.max-src-fraction=1");
-  }
-
-  private static void set(Configuration conf, String... settings) {
-    for (String setting : settings) {
-      int equals = setting.indexOf('=');
-      conf.set(setting.substring(0, equals), setting.substring(equals + 1));
-    }
   }
 
   private static DAG dag(TezConfiguration conf, Path dir) {

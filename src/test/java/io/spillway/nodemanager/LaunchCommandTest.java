@@ -44,6 +44,16 @@ final class LaunchCommandTest {
   }
 
   @Test
+  void runsWithoutAnAgentOnAJavaThatCannotLoadOne() throws Exception {
+    List<String> changed = command("$JAVA_HOME/bin/java Main").withAgent(jar.toString()).get();
+    Files.createFile(Files.createDirectory(home.resolve("lib")).resolve("modules"));
+    assertThat(launch(changed)).isEqualTo("Main");
+
+    Files.createFile(home.resolve("lib/libinstrument.so"));
+    assertThat(launch(changed)).startsWith("-javaagent:");
+  }
+
+  @Test
   void runsWithoutAnAgentThatHasGone() throws Exception {
     List<String> changed = command("java Main").withAgent(jar.toString()).get();
     Files.delete(jar);

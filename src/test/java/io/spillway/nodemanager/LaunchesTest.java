@@ -25,14 +25,14 @@ import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.security.ContainerTokenIdentifier;
 import org.apache.hadoop.yarn.server.api.ContainerType;
-import org.apache.hadoop.yarn.server.nodemanager.Context;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerState;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.mockito.Mockito;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 final class LaunchesTest {
   private static final int FLASH = 0;
@@ -48,15 +48,14 @@ final class LaunchesTest {
     conf.set(YarnConfiguration.NM_LOCAL_DIRS, String.join(",", service.dirs));
     conf.set(Setting.FLASH_DIRS.key, service.dirs.get(FLASH));
     conf.set(Setting.USERS.key, "ann");
-    Context context = mock(Context.class, Mockito.RETURNS_DEEP_STUBS);
-    when(context.getConf()).thenReturn(conf);
-    when(context.getLocalDirsHandler().getLocalDirs()).thenReturn(service.dirs);
+
     Path plugin = home.resolve("plugin.jar");
     new JarOutputStream(Files.newOutputStream(plugin), new Manifest()).close();
     AgentJar jar = new AgentJar(plugin);
     Files.createDirectory(Paths.get(service.dirs.get(1), "filecache"));
     jar.publishIn(service.dirs.get(1));
-    launches = new Launches(new Settings(conf), context, service.ledger, service.metrics);
+    launches =
+        new Launches(new Settings(conf), new Runtimes(conf), service.ledger, service.metrics);
     launches.startAdding(new Launches.Agents(jar, Identity.fresh(service.dirs), 1));
   }
 
@@ -112,6 +111,30 @@ final class LaunchesTest {
     assertThat(scratchOf(container("01_000004", "ann", "java Main"))).isNotEqualTo(FLASH);
 
     assertThat(service.metric("SpillsRetry")).isEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "CONTAINER_NETWORK, host, true",
+    "CONTAINER_NETWORK, '', true",
+    "CONTAINER_NETWORK, bridge, false",
+    "RUN_OVERRIDE_DISABLE, true, false",
+    "SERVICE_MODE, true, false"
+  })
+  void aDockerContainerGetsTheAgentOrIsCounted(String option, String value, boolean agent)
+      throws IOException {
+    Container container = container("01_000002", "ann", "java Main");
+    container.getLaunchContext().getEnvironment().put("YARN_CONTAINER_RUNTIME_TYPE", "docker");
+    container
+        .getLaunchContext()
+        .getEnvironment()
+        .put("YARN_CONTAINER_RUNTIME_DOCKER_" + option, value);
+
+    launches.entered(container, ContainerState.SCHEDULED);
+
+    assertThat(container.getLaunchContext().getCommands().get(0).contains("-javaagent"))
+        .isEqualTo(agent);
+    assertThat(service.metric("ContainersWithoutAgent")).isEqualTo(agent ? 0 : 1);
   }
 
   private int scratchOf(Container container) throws IOException {

@@ -84,7 +84,7 @@ final class Fixture {
     final Session session;
 
     Task(String app, Role role) {
-      ledger.containerStarted(app, id, role);
+      ledger.containerStarted(app, app + "-user", id, role);
       session = ledger.openSession(id);
     }
 

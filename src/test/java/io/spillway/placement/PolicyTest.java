@@ -5,6 +5,7 @@ import static io.spillway.placement.Fixture.FLASH;
 import static io.spillway.placement.Fixture.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ImmutableMap;
 import io.spillway.protocol.Kind;
 import io.spillway.protocol.Message;
 import java.util.Random;
@@ -181,5 +182,20 @@ final class PolicyTest {
     node.ledger.setWriteBudgetSpent(FLASH, 1.1);
     assertThat(task.write(Kind.OUTPUT, 10 * MIB)).isNotEqualTo(FLASH);
     assertThat(task.write(Kind.INDEX, 8000)).isEqualTo(FLASH);
+  }
+
+  @Test
+  void anApplicationIsChargedForItsOwnUsersDirAlone() {
+    Fixture.Task other = node.task("other");
+    node.usedBytes[FLASH] = 600 * MIB;
+    node.pass(1);
+    node.ledger.endScan(FLASH, ImmutableMap.of("other-user/app", 600 * MIB));
+    assertThat(other.write(Kind.SPILL, 450 * MIB)).isNotEqualTo(FLASH);
+    node.pass(1);
+    assertThat(task.write(Kind.OUTPUT, 10 * MIB)).isEqualTo(FLASH);
+
+    node.ledger.endScan(FLASH, ImmutableMap.of("app-user/app", 600 * MIB));
+
+    assertThat(task.write(Kind.OUTPUT, 10 * MIB)).isNotEqualTo(FLASH);
   }
 }

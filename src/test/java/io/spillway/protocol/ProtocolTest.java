@@ -68,4 +68,24 @@ final class ProtocolTest {
 
     assertThat(Ticket.fromBytes(ticket.toBytes())).usingRecursiveComparison().isEqualTo(ticket);
   }
+
+  // Containers outlive an upgrade, so a newer service must read these bytes as this one does.
+  @Test
+  void theWireFormatOfVersion1IsFixed() {
+    ByteBuffer frame = ByteBuffer.allocate(Message.BYTES);
+    new Message(Message.Verb.MOVED, Kind.OTHER, 2, 3, 4, 5, 6).writeTo(frame);
+    byte[] hello = Handshake.hello("c", new byte[Handshake.NONCE_BYTES]);
+
+    assertThat(frame.array())
+        .asHexString()
+        .isEqualTo("0B07000200000003000000000000000400000000000000050000000000000006");
+    assertThat(Arrays.toString(Message.Verb.values()))
+        .startsWith(
+            "[PLACE, PLACE_AGAIN, EXTEND, WROTE, RELEASE, FREED, RESCUED, FAULT, PROMOTED, POLL, MOVE, MOVED");
+    assertThat(Arrays.toString(Kind.values()))
+        .startsWith("[SCRATCH, SPILL, OUTPUT, INDEX, FETCH, PARTITION, CACHE, OTHER");
+    assertThat(new Handshake(new byte[32], 80, hello, new byte[16]).agentProof())
+        .asHexString()
+        .isEqualTo("C15670152771E7B0FBD13F6A2FEAE3846D90BE4D49BC40C64C9E8CB076B06A19");
+  }
 }

@@ -145,7 +145,7 @@ final class Replay {
   private Grant send(
       TracedFile file, Message.Verb verb, int volume, int lease, long written, long amount) {
     if (!sessions.containsKey(file.app)) {
-      ledger.containerStarted(file.app, file.app, Role.TASK);
+      ledger.containerStarted(file.app, "user", file.app, Role.TASK);
       sessions.put(file.app, ledger.openSession(file.app));
     }
     return sessions

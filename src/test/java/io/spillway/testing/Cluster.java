@@ -14,9 +14,13 @@ import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.MiniYARNCluster;
 import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 
 /**
  * MiniYARNCluster with HDFS. Its NodeManagers are started here, since each needs dirs of its own,
@@ -27,14 +31,20 @@ public final class Cluster implements AutoCloseable {
   public final Path home;
   private final MiniDFSCluster hdfs;
   private final MiniYARNCluster yarn;
+  private int nodesPlanned;
   private final List<NodeManager> nodes = new ArrayList<>();
 
   public Cluster(Path home) throws Exception {
-    this(home, Arrays.asList(home.resolve("data")));
+    this(home, new Configuration(false));
   }
 
-  public Cluster(Path home, List<Path> hdfsDirs) throws Exception {
+  public Cluster(Path home, Configuration more) throws Exception {
+    this(home, Arrays.asList(home.resolve("data")), more);
+  }
+
+  public Cluster(Path home, List<Path> hdfsDirs, Configuration more) throws Exception {
     this.home = home;
+    more.forEach(entry -> conf.set(entry.getKey(), entry.getValue()));
     DefaultMetricsSystem.setMiniClusterMode(true);
     DefaultMetricsSystem.initialize("NodeManager");
     conf.set("hadoop.tmp.dir", home.resolve("tmp").toString());
@@ -55,9 +65,17 @@ public final class Cluster implements AutoCloseable {
     yarn.getConfig().forEach(entry -> conf.set(entry.getKey(), entry.getValue()));
   }
 
+  /** Sets each "key=value". */
+  public static void set(Configuration conf, String... settings) {
+    for (String setting : settings) {
+      int equals = setting.indexOf('=');
+      conf.set(setting.substring(0, equals), setting.substring(equals + 1));
+    }
+  }
+
   /** The settings of a new node with two hard disks and this flash dir, which may be null. */
   public Configuration nodeSettings(Path flash) {
-    Path node = home.resolve("node" + nodes.size());
+    Path node = home.resolve("node" + nodesPlanned++);
     Configuration settings = new YarnConfiguration(conf);
     Configuration fragment = new Configuration(false);
     fragment.addResource(new org.apache.hadoop.fs.Path(new File("conf/yarn-site.xml").toURI()));
@@ -71,6 +89,7 @@ public final class Cluster implements AutoCloseable {
     settings.set(YarnConfiguration.NM_WEBAPP_ADDRESS, "localhost:0");
     settings.set(YarnConfiguration.NM_BIND_HOST, "localhost");
     settings.setInt("mapreduce.shuffle.port", 0);
+    settings.setInt(YarnConfiguration.NM_PROCESS_KILL_WAIT_MS, 1000);
     settings.setInt(YarnConfiguration.NM_PMEM_MB, 1536);
     settings.setBoolean(YarnConfiguration.NM_PMEM_CHECK_ENABLED, false);
     settings.setBoolean(YarnConfiguration.NM_VMEM_CHECK_ENABLED, false);
@@ -102,6 +121,16 @@ public final class Cluster implements AutoCloseable {
       }
     }
     return dir;
+  }
+
+  RMAppAttempt attemptOf(ApplicationId app) {
+    return yarn.getResourceManager().getRMContext().getRMApps().get(app).getCurrentAppAttempt();
+  }
+
+  public void preempt(ContainerId container) {
+    CapacityScheduler scheduler =
+        (CapacityScheduler) yarn.getResourceManager().getResourceScheduler();
+    scheduler.killContainer(scheduler.getRMContainer(container));
   }
 
   public void stopNodes() {

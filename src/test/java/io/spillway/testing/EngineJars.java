@@ -3,10 +3,13 @@ package io.spillway.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Fetches an engine's jars with Maven, into a dir of their own under target. */
 public final class EngineJars {
@@ -34,6 +37,24 @@ public final class EngineJars {
         dependency("org.slf4j:slf4j-api:2.0.17", ""));
   }
 
+  /** What a NodeManager and a MapReduce job of this version need. */
+  public static Path hadoop(String version) throws Exception {
+    return fetch(
+        "hadoop-" + version,
+        Stream.of(
+                "common",
+                "hdfs-client",
+                "yarn-server-nodemanager",
+                "mapreduce-client-app",
+                "mapreduce-client-jobclient")
+            .map(name -> dependency("org.apache.hadoop:hadoop-" + name + ":" + version, ""))
+            .toArray(String[]::new));
+  }
+
+  public static Path jazzer() throws Exception {
+    return fetch("jazzer", dependency("com.code-intelligence:jazzer:0.30.0", ""));
+  }
+
   private static String dependency(String coordinates, String more) {
     List<String> parts = Splitter.on(':').splitToList(coordinates);
     return String.format(
@@ -43,25 +64,34 @@ public final class EngineJars {
 
   private static Path fetch(String name, String... dependencies) throws Exception {
     Path dir = Paths.get("target", "engines", name).toAbsolutePath();
-    if (!Files.exists(dir)) {
-      Path pom = Files.createDirectories(dir.getParent()).resolve(name + ".xml");
-      String project =
-          "<project><modelVersion>4.0.0</modelVersion><groupId>io.spillway</groupId>"
-              + "<artifactId>engine</artifactId><version>1</version><dependencies>"
-              + String.join("", dependencies)
-              + "</dependencies></project>";
-      Files.write(pom, project.getBytes(UTF_8));
-      Path part = dir.resolveSibling(name + ".part");
-      Processes.run(
-          "./mvnw",
-          "-B",
-          "-q",
-          "-f",
-          pom,
-          "dependency:3.8.1:copy-dependencies",
-          "-DoutputDirectory=" + part);
-      Files.move(part, dir);
+    Path lock = Files.createDirectories(dir.getParent()).resolve("lock");
+    // Tests run in two JVMs at once.
+    try (FileChannel file =
+        FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      if (Files.notExists(dir) && file.lock().isValid() && Files.notExists(dir)) {
+        download(dir, dependencies);
+      }
     }
     return dir;
+  }
+
+  private static void download(Path dir, String... dependencies) throws Exception {
+    Path pom = Paths.get(dir + ".xml");
+    String project =
+        "<project><modelVersion>4.0.0</modelVersion><groupId>io.spillway</groupId>"
+            + "<artifactId>engine</artifactId><version>1</version><dependencies>"
+            + String.join("", dependencies)
+            + "</dependencies></project>";
+    Files.write(pom, project.getBytes(UTF_8));
+    Path part = Paths.get(dir + ".part");
+    Processes.run(
+        "./mvnw",
+        "-B",
+        "-q",
+        "-f",
+        pom,
+        "dependency:3.8.1:copy-dependencies",
+        "-DoutputDirectory=" + part);
+    Files.move(part, dir);
   }
 }

@@ -74,9 +74,17 @@ public final class LocalService implements AutoCloseable {
     endpoint = new Endpoint(identity, ledger, metrics);
   }
 
+  public Endpoint endpoint() {
+    return endpoint;
+  }
+
   public Ticket startContainer() {
+    return startContainer(APP);
+  }
+
+  public Ticket startContainer(String app) {
     String id = String.format("container_1_0001_01_%06d", ++containers);
-    ledger.containerStarted(APP, id, Role.TASK);
+    ledger.containerStarted(app, "user", id, Role.TASK);
     return new Ticket(endpoint.port(), id, identity.secretOf(id), appDirs, 1);
   }
 

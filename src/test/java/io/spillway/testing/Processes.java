@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
@@ -11,7 +13,12 @@ import com.google.common.collect.Lists;
 import com.google.common.io.ByteStreams;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.PrintStream;
+import java.net.InetAddress;
+import java.net.Proxy;
+import java.net.ServerSocket;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -42,7 +49,7 @@ public final class Processes {
   }
 
   public static void await(String what, Callable<Boolean> condition) throws Exception {
-    long deadline = System.nanoTime() + SECONDS.toNanos(120);
+    long deadline = System.nanoTime() + SECONDS.toNanos(Long.getLong("spillway.patience", 120));
     while (!condition.call()) {
       if (System.nanoTime() > deadline) {
         throw new AssertionError("Gave up waiting for " + what);
@@ -68,6 +75,36 @@ public final class Processes {
     String more = Strings.nullToEmpty(System.getenv("SPILLWAY_TEST_JAVA_HOMES"));
     homes.addAll(Splitter.on(':').omitEmptyStrings().splitToList(more));
     return new ArrayList<>(homes);
+  }
+
+  /** The home of this version of Java, from {@link #javaHomes}. */
+  public static String javaHome(int version) throws IOException, InterruptedException {
+    String pattern = "(?s).*version \"(1\\.)?" + version + "[.\"].*";
+    for (String home : javaHomes()) {
+      if (run(home + "/bin/java", "-version").matches(pattern)) {
+        return home;
+      }
+    }
+    assumeAvailable(false, "SPILLWAY_TEST_JAVA_HOMES has no Java " + version);
+    return "";
+  }
+
+  /** Skips the test for want of something, which in CI is a failure. */
+  public static void assumeAvailable(boolean available, String want) {
+    assertThat(available || System.getenv("CI") == null).as(want).isTrue();
+    assumeTrue(available, want);
+  }
+
+  public static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+
+  public static String get(String url) throws IOException {
+    try (InputStream in = URI.create(url).toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
+      return new String(ByteStreams.toByteArray(in), UTF_8);
+    }
   }
 
   /** Options that Hadoop and Spark need on a new Java, and that keep a short run short. */

@@ -1,37 +1,96 @@
 package io.spillway.testing;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.nio.file.StandardCopyOption;
 
-/** A real ext4 filesystem on a loop device, which takes root. */
+/** A real ext4 filesystem on a loop device, which takes root, and what can go wrong with it. */
 public final class SmallDrive implements AutoCloseable {
   public final Path root;
   private final Path image;
+  private final int megabytes;
+  private boolean mounted;
+  private boolean frozen;
 
   public SmallDrive(Path home, int megabytes) throws Exception {
-    if (System.getenv("CI") == null) {
-      assumeTrue(
-          "root".equals(System.getProperty("user.name")), "mounting a filesystem takes root");
+    this(home, "flash", megabytes);
+  }
+
+  public SmallDrive(Path home, String name, int megabytes) throws Exception {
+    Processes.assumeAvailable(
+        "root".equals(System.getProperty("user.name")), "mounting a filesystem takes root");
+    this.megabytes = megabytes;
+    root = Files.createDirectories(home.resolve(name));
+    image = home.resolve(name + ".img");
+    replace();
+  }
+
+  public void mount() throws Exception {
+    Processes.run("mount", "-o", "loop,errors=remount-ro", image, root);
+    mounted = true;
+  }
+
+  /** Detaches at once, even from under open files. The loop device goes with the last of them. */
+  public void unmount() throws IOException, InterruptedException {
+    thaw();
+    if (mounted) {
+      Processes.run("umount", "--lazy", root);
+      mounted = false;
     }
-    root = Files.createDirectories(home.resolve("flash"));
-    image = home.resolve("flash.img");
+  }
+
+  /** Puts an empty drive in its place. */
+  public void replace() throws Exception {
+    unmount();
+    Files.deleteIfExists(image);
     Processes.run("truncate", "-s", megabytes + "M", image);
     Processes.run("mkfs.ext4", "-q", "-b4096", "-m0", "-Jsize=4", "-N4096", image);
     mount();
   }
 
-  public void mount() throws Exception {
-    Processes.run("mount", "-o", "loop", image, root);
+  /** Mounts it again after a filesystem check, with whatever that saves. */
+  public void repair() throws Exception {
+    unmount();
+    // A copy, since open files may keep the old filesystem alive.
+    Path copy = Paths.get(image + ".copy");
+    Processes.run("cp", "--sparse=always", image, copy);
+    Files.move(copy, image, StandardCopyOption.REPLACE_EXISTING);
+    Processes.run("bash", "-c", "e2fsck -fy \"$0\"; (($? < 4))", image);
+    mount();
   }
 
-  /** Detaches at once, even from under open files. The loop device goes with the last of them. */
-  public void unmount() throws IOException, InterruptedException {
-    Processes.run("umount", "--lazy", root);
+  /** Makes every read and write of the device fail. */
+  public void die() throws Exception {
+    Processes.run("truncate", "-s", "0", image);
+    Processes.run("losetup", "--set-capacity", device());
+  }
+
+  /** Makes the filesystem find an error, upon which it turns read-only. */
+  public void turnReadOnly() throws Exception {
+    Processes.run("sync", "-f", root);
+    Path controls = Paths.get("/sys/fs/ext4").resolve(device().getFileName());
+    Files.write(controls.resolve("trigger_fs_error"), "test".getBytes(UTF_8));
+  }
+
+  /** Makes every write wait until {@link #thaw}. */
+  public void freeze() throws Exception {
+    Processes.run("fsfreeze", "--freeze", root);
+    frozen = true;
+  }
+
+  public void thaw() throws IOException, InterruptedException {
+    if (frozen) {
+      Processes.run("fsfreeze", "--unfreeze", root);
+      frozen = false;
+    }
   }
 
   public long usedBytes() {
@@ -44,6 +103,15 @@ public final class SmallDrive implements AutoCloseable {
       grab();
       Processes.run("sync", "-f", root);
     } while (root.toFile().getUsableSpace() > 0);
+  }
+
+  /** Takes blocks until this share of them is used. */
+  public void fillTo(double share) throws IOException {
+    try (OutputStream out = new FileOutputStream(root.resolve("filler").toFile(), true)) {
+      while (usedBytes() < share * root.toFile().getTotalSpace()) {
+        out.write(new byte[256 << 10]);
+      }
+    }
   }
 
   /** Takes whatever is free now. */
@@ -59,8 +127,25 @@ public final class SmallDrive implements AutoCloseable {
     }
   }
 
+  /** Takes all but this many inodes. */
+  public void takeInodes(int spared) throws Exception {
+    Path dir = Files.createDirectories(root.resolve("inodes"));
+    try {
+      for (long free = Long.parseLong(Processes.run("stat", "-f", "-c%d", root));
+          free > spared;
+          free--) {
+        Files.createFile(dir.resolve("f" + free));
+      }
+    } catch (IOException taken) {
+      // Something else had the last of them.
+    }
+  }
+
   public void empty() throws IOException {
     Files.deleteIfExists(root.resolve("filler"));
+    if (Files.exists(root.resolve("inodes"))) {
+      MoreFiles.deleteRecursively(root.resolve("inodes"), RecursiveDeleteOption.ALLOW_INSECURE);
+    }
   }
 
   @Override
@@ -71,5 +156,9 @@ public final class SmallDrive implements AutoCloseable {
       Thread.currentThread().interrupt();
     }
     Files.delete(image);
+  }
+
+  private Path device() throws Exception {
+    return Paths.get(Processes.run("findmnt", "-n", "-o", "SOURCE", "--mountpoint", root));
   }
 }

@@ -1,41 +1,42 @@
-package io.spillway.bench;
+package io.spillway.testing;
 
-import io.spillway.testing.Processes;
-import io.spillway.testing.Signals;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/**
- * Steps that undo what a benchmark has set up, run last first, also when the JVM is told to end.
- */
-final class Undo implements AutoCloseable {
+/** Steps that undo what has been set up, run last first, also when the JVM is told to end. */
+public final class Undo implements AutoCloseable {
   private final Deque<Signals.Action> steps = new ArrayDeque<>();
 
   private Undo() {}
 
-  static Undo atExit() {
+  public static Undo atExit() {
     Undo root = new Undo();
     Runtime.getRuntime().addShutdownHook(new Thread(root::close));
     return root;
   }
 
   /** Steps that may be run early, and at the latest with these. */
-  Undo nested() {
+  public Undo nested() {
     Undo nested = new Undo();
     add(nested::close);
     return nested;
   }
 
-  synchronized void add(Signals.Action step) {
+  public synchronized void add(Signals.Action step) {
     steps.push(step);
   }
 
-  void unmount(Path dir) {
+  public <T extends AutoCloseable> T closing(T resource) {
+    add(resource::close);
+    return resource;
+  }
+
+  public void unmount(Path dir) {
     add(() -> Processes.run("umount", "--lazy", dir));
   }
 
-  void delete(Path dir) {
+  public void delete(Path dir) {
     add(() -> Processes.run("rm", "-rf", "--one-file-system", dir));
   }
 

@@ -1,0 +1,104 @@
+package io.spillway.jobs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.LocalDirAllocator;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+
+/** Uses Hadoop's allocator as a task does, one order at a time. Argument: the dir of its orders. */
+public final class PuppetTask {
+  public static final String ORDER = "order";
+  public static final String ANSWER = "answer";
+
+  private final Configuration conf = new Configuration(false);
+  private final LocalDirAllocator allocator = new LocalDirAllocator("dirs");
+  private final RawLocalFileSystem fs = new RawLocalFileSystem();
+  private final Map<String, Integer> written = new HashMap<>();
+
+  public static void main(String[] arguments) throws Exception {
+    org.apache.log4j.Logger.getRootLogger().setLevel(org.apache.log4j.Level.OFF);
+    Path dir = Paths.get(arguments[0]);
+    PuppetTask task = new PuppetTask();
+    task.conf.set("dirs", System.getenv("LOCAL_DIRS"));
+    task.fs.initialize(URI.create("file:///"), task.conf);
+    while (Files.exists(dir)) {
+      if (Files.notExists(dir.resolve(ORDER))) {
+        Thread.sleep(20);
+        continue;
+      }
+      String order = new String(Files.readAllBytes(dir.resolve(ORDER)), UTF_8);
+      Files.delete(dir.resolve(ORDER));
+      Path draft = Files.write(dir.resolve("draft"), task.obey(order).getBytes(UTF_8));
+      Files.move(draft, dir.resolve(ANSWER), ATOMIC_MOVE);
+      if (order.equals("finish") || order.equals("fail")) {
+        System.exit(order.equals("fail") ? 7 : 0);
+      }
+    }
+  }
+
+  private String obey(String order) throws IOException {
+    String name = UUID.randomUUID() + "_spill_1.out";
+    if (order.startsWith("write ")) {
+      written.put(name, Integer.parseInt(order.substring("write ".length())));
+      return write(name, written.get(name)).toString();
+    }
+    switch (order) {
+      case "try":
+        return tryOne(name);
+      case "promise":
+        return allocator.getLocalPathForWrite(name, 8 << 20, conf).toString();
+      case "finish":
+        for (Map.Entry<String, Integer> file : written.entrySet()) {
+          check(file.getKey(), file.getValue());
+        }
+        return "";
+      default:
+        return "";
+    }
+  }
+
+  private String tryOne(String name) {
+    try {
+      org.apache.hadoop.fs.Path file = write(name, 1);
+      fs.delete(file, false);
+      return file.toString();
+    } catch (IOException | org.apache.hadoop.fs.FSError e) {
+      return "failed";
+    }
+  }
+
+  private org.apache.hadoop.fs.Path write(String name, int megabytes) throws IOException {
+    org.apache.hadoop.fs.Path file = allocator.getLocalPathForWrite(name, 1 << 20, conf);
+    try (OutputStream out = fs.create(file)) {
+      for (int chunk = 0; chunk < 10 * megabytes; chunk++) {
+        out.write(AllocatorJob.chunk(chunk));
+      }
+    }
+    return file;
+  }
+
+  private void check(String name, int megabytes) throws IOException {
+    try (DataInputStream in = fs.open(allocator.getLocalPathToRead(name, conf))) {
+      byte[] read = new byte[AllocatorJob.CHUNK_BYTES];
+      for (int chunk = 0; chunk < 10 * megabytes; chunk++) {
+        in.readFully(read);
+        if (!Arrays.equals(read, AllocatorJob.chunk(chunk))) {
+          throw new IOException(name + " has changed");
+        }
+      }
+    }
+  }
+}
