@@ -1,0 +1,126 @@
+package io.spillway.soak;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MINUTES;
+
+import com.google.common.base.Splitter;
+import io.spillway.testing.Cluster;
+import io.spillway.testing.FileWatch;
+import io.spillway.testing.NodeProcess;
+import io.spillway.testing.Processes;
+import io.spillway.testing.SmallDrive;
+import io.spillway.testing.Undo;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/**
+ * Runs mixed jobs on a NodeManager daemon under random faults, then looks for what is left over.
+ */
+@Command(
+    name = "bin/soak",
+    mixinStandardHelpOptions = true,
+    showDefaultValues = true,
+    description =
+        "Runs MapReduce, Tez and Spark under random faults. It takes root, and exits with 1 on any problem.")
+public final class Soak implements Callable<Integer> {
+  static final String FULL = "No space left on device";
+
+  @Option(names = "--minutes", description = "How long faults go on.")
+  int minutes = 30;
+
+  @Option(names = "--seed", description = "Decides the order and the length of the faults.")
+  long seed = 1;
+
+  public static void main(String[] arguments) {
+    System.exit(new CommandLine(new Soak()).execute(arguments));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    PrintStream out = Processes.takeStandardOutput();
+    try (Undo undo = Undo.atExit()) {
+      Path home = Files.createTempDirectory(Paths.get("target").toAbsolutePath(), "soak");
+      SmallDrive drive = undo.closing(new SmallDrive(home, 96));
+      Cluster cluster = undo.closing(new Cluster(home));
+      NodeProcess node =
+          undo.closing(new NodeProcess(cluster.nodeSettings(drive.root.resolve("yarn"))));
+      node.settings.setInt(YarnConfiguration.NM_PMEM_MB, 4096);
+      node.start();
+      Faults faults = new Faults(drive, node, seed, out);
+      Jobs jobs = new Jobs(cluster, faults, out);
+      jobs.runUntil(System.nanoTime());
+      node.awaitEmptyDisks();
+      Map<String, Long> before = holdings(node);
+
+      long deadline = System.nanoTime() + MINUTES.toNanos(minutes);
+      CompletableFuture<Void> running =
+          CompletableFuture.runAsync(
+              () -> jobs.runUntil(deadline), task -> new Thread(task).start());
+      faults.strikeUntil(deadline);
+      running.join();
+
+      node.awaitEmptyDisks();
+      Map<String, Long> after = holdings(node);
+      out.printf(
+          "Faults: %s%nJobs that were right: %s; tasks retried: %s%n",
+          faults.struck, jobs.finished, jobs.retriedTasks);
+      out.printf("YARN left a lost or hung drive within %d ms%n", faults.slowestNoticeMillis);
+      out.printf("Before: %s%nAfter:  %s%nThe node's dirs are in %s%n", before, after, node.home);
+      List<String> problems = new ArrayList<>(jobs.problems);
+      before.forEach(
+          (name, count) -> {
+            if (!name.startsWith("all ") && after.get(name) > count) {
+              problems.add("left over: " + name);
+            }
+          });
+      for (Path log : FileWatch.filesUnder(node.home.resolve("logs")).keySet()) {
+        if (new String(Files.readAllBytes(log), UTF_8).contains(FULL)) {
+          problems.add(log + " has \"" + FULL + "\"");
+        }
+      }
+      if (node.log().contains(FULL)) {
+        problems.add("the NodeManager's log has \"" + FULL + "\"");
+      }
+      node.stop();
+      out.println(problems.isEmpty() ? "No problem found." : String.join("\n", problems));
+      return problems.isEmpty() ? 0 : 1;
+    }
+  }
+
+  /** What an idle node holds. YARN's own pools come and go, so the totals are only shown. */
+  private static Map<String, Long> holdings(NodeProcess node) throws Exception {
+    Thread.sleep(15_000);
+    String proc = "/proc/" + node.pid();
+    String descriptors = Processes.run("bash", "-c", "readlink " + proc + "/fd/* || true");
+    String threads = Processes.run("bash", "-c", "cat " + proc + "/task/*/comm || true");
+    Map<String, Long> holdings = new LinkedHashMap<>();
+    holdings.put(
+        "promised bytes",
+        node.figures().entrySet().stream()
+            .filter(figure -> figure.getKey().startsWith("VolumeReservedBytes"))
+            .mapToLong(Map.Entry::getValue)
+            .sum());
+    holdings.put("Spillway's threads", linesWith(threads, "spillway"));
+    holdings.put("descriptors in local dirs", linesWith(descriptors, "/usercache/"));
+    holdings.put("sockets", linesWith(descriptors, "socket:"));
+    holdings.put("all threads", linesWith(threads, ""));
+    holdings.put("all descriptors", linesWith(descriptors, ""));
+    return holdings;
+  }
+
+  private static long linesWith(String text, String part) {
+    return Splitter.on('\n').splitToStream(text).filter(line -> line.contains(part)).count();
+  }
+}
