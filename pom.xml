@@ -6,7 +6,7 @@
 
   <groupId>io.spillway</groupId>
   <artifactId>spillway</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Spillway</name>
   <description>Puts YARN's temporary files on flash while there is room, and on hard disks when there is not.</description>
 
@@ -49,6 +49,16 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.15.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+      <version>2.2.2</version>
     </dependency>
 
     <dependency>
@@ -274,6 +284,8 @@
                   <include>io.dropwizard.metrics:metrics-core</include>
                   <include>org.ow2.asm:asm</include>
                   <include>info.picocli:picocli</include>
+                  <include>com.google.code.gson:gson</include>
+                  <include>org.hdrhistogram:HdrHistogram</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -299,6 +311,7 @@
                 <relocation><pattern>com.google</pattern><shadedPattern>io.spillway.shaded.google</shadedPattern></relocation>
                 <relocation><pattern>com.codahale.metrics</pattern><shadedPattern>io.spillway.shaded.metrics</shadedPattern></relocation>
                 <relocation><pattern>org.objectweb.asm</pattern><shadedPattern>io.spillway.shaded.asm</shadedPattern></relocation>
+                <relocation><pattern>org.HdrHistogram</pattern><shadedPattern>io.spillway.shaded.hdr</shadedPattern></relocation>
                 <relocation><pattern>picocli</pattern><shadedPattern>io.spillway.shaded.picocli</shadedPattern></relocation>
               </relocations>
             </configuration>

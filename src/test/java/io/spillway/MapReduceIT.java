@@ -37,6 +37,7 @@ final class MapReduceIT {
     try (SmallDrive drive = new SmallDrive(home, 400);
         Cluster cluster = new Cluster(home)) {
       Configuration settings = cluster.nodeSettings(drive.root.resolve("yarn"));
+      settings.setInt(YarnConfiguration.NM_LOG_RETAIN_SECONDS, 3600);
       // Only the first web server in a JVM to ask for this sink gets any figures.
       settings.setBoolean("hadoop.prometheus.endpoint.enabled", true);
       ClusterNode node = cluster.start(settings);
@@ -144,7 +145,10 @@ final class MapReduceIT {
         assertThat(besideFlash.bytesOf(TASK_FILES)).isZero();
       }
       assertThat(sort.isSorted()).isTrue();
-      assertThat(slow.figures()).containsEntry("AgentsAdded", 0L).containsEntry("FlashVolumes", 0L);
+      assertThat(slow.figures())
+          .containsEntry("FlashAllocations", 0L)
+          .containsEntry("SpilledAllocations", 0L)
+          .containsEntry("FlashVolumes", 0L);
     }
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.spillway.jobs.RowsJob;
+import io.spillway.testing.Cli;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.EngineJars;
 import io.spillway.testing.FileWatch;
@@ -22,6 +23,7 @@ import java.nio.file.Paths;
 import java.security.PrivilegedExceptionAction;
 import java.util.Arrays;
 import java.util.Collections;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -70,6 +72,7 @@ final class SecureIT {
     node = UNDO.closing(new NodeProcess(cluster.nodeSettings(drive.root.resolve("yarn"))));
     node.hadoop = home + "/hadoop/*";
     node.plugin = home.resolve("spillway.jar");
+    node.settings.setInt(YarnConfiguration.NM_LOG_RETAIN_SECONDS, 3600);
     node.options.add(realm.jvmOption());
     Collections.addAll(
         node.launcher, "setpriv", "--reuid=" + YARN, "--regid=" + YARN, "--clear-groups");
@@ -175,6 +178,59 @@ final class SecureIT {
       assertThat(realm.login(ANN).doAs(run)).isZero();
 
       assertThat(flash.bytesOf("/" + ANN + "/.*/file\\.out$")).isGreaterThan(RowsJob.BYTES);
+    }
+  }
+
+  @Test
+  void statusReadsTheNodeOverHttpsWithSpnego() throws Exception {
+    Path keys = home.resolve("keys.jks");
+    Processes.run(
+        System.getProperty("java.home") + "/bin/keytool",
+        "-genkeypair",
+        "-keyalg",
+        "RSA",
+        "-dname",
+        "CN=localhost",
+        "-storetype",
+        "JKS",
+        "-keystore",
+        keys,
+        "-storepass",
+        "secret",
+        "-keypass",
+        "secret");
+    Configuration tls = new Configuration(false);
+    for (String store : new String[] {"ssl.server.keystore", "ssl.client.truststore"}) {
+      Cluster.set(
+          tls,
+          store + ".location=" + keys,
+          store + ".password=secret",
+          store + ".keypassword=secret");
+    }
+    try (NodeProcess guarded =
+        new NodeProcess(cluster.nodeSettings(home.resolve("no-drive/yarn")))) {
+      guarded.write(tls, "ssl-server.xml");
+      guarded.write(tls, "ssl-client.xml");
+      guarded.options.add(realm.jvmOption());
+      Cluster.set(
+          guarded.settings,
+          "yarn.http.policy=HTTPS_ONLY",
+          // So that it leaves the cluster when it stops.
+          YarnConfiguration.NM_RECOVERY_SUPERVISED + "=false",
+          "hadoop.http.filter.initializers=org.apache.hadoop.security.AuthenticationFilterInitializer",
+          "hadoop.http.authentication.type=kerberos",
+          "hadoop.http.authentication.kerberos.principal=" + realm.principal("HTTP/localhost"),
+          "hadoop.http.authentication.kerberos.keytab=" + realm.keytab);
+      guarded.start();
+      ProcessBuilder status =
+          Cli.process(guarded.confDir, Arrays.asList(realm.jvmOption()), "status");
+
+      assertThat(Cli.run(3, status)).contains("Could not read https://localhost:", "kinit");
+
+      status.environment().put("KRB5PRINCIPAL", realm.principal(ANN));
+      status.environment().put("KRB5KEYTAB", realm.keytab.toString());
+      assertThat(Cli.run(1, status)).containsPattern("no-drive/yarn +flash +absent");
+      guarded.stop();
     }
   }
 

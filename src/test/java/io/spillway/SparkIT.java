@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.jobs.SparkRun;
 import io.spillway.testing.EngineJars;
+import io.spillway.testing.FileWatch;
 import io.spillway.testing.Flash;
 import io.spillway.testing.LocalService;
 import io.spillway.testing.Processes;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -111,6 +113,23 @@ final class SparkIT {
 
       assertThat(run.results()).isEqualTo(stock);
       assertThat(run.output).containsPattern("Lost task.*Partition file .* was lost");
+    }
+  }
+
+  @Test
+  void onANodeWithoutFlashEveryFileIsCountedWhereSparkPutsIt() throws Exception {
+    try (LocalService service = new LocalService(home, home.resolve("flash"), 2, "1g");
+        Signals signals = new Signals(home);
+        FileWatch disks = new FileWatch(home)) {
+      service.observing = true;
+
+      SparkRun run = SparkRun.local(service, THIS_JAVA, EngineJars.spark3(), true, false, signals);
+
+      assertThat(run.results()).isEqualTo(stock);
+      assertThat(disks.bytesOf("/spillway-v1/")).isZero();
+      assertThat(service.metric("FlashAllocatedBytes") + service.metric("SpilledBytes"))
+          .isGreaterThan(disks.bytesOf("/shuffle_.*\\.data$"));
+      assertThat(service.metric("HooksFailed")).isZero();
     }
   }
 

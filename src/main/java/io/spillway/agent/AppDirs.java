@@ -44,6 +44,11 @@ final class AppDirs {
     return writable & ~flash;
   }
 
+  /** On a node without flash, files are counted and stay where their engines put them. */
+  boolean isObserving() {
+    return flash == 0;
+  }
+
   boolean isFlash(int volume) {
     return (flash & bit(volume)) != 0;
   }

@@ -45,7 +45,7 @@ final class HadoopFiles {
   @Nullable String allocate(String setting, String name, long sizeHint, boolean checkWrite)
       throws NoRoomException {
     AllocatorDirs choices = allocatorDirs(setting);
-    if ((choices.volumes & ~dirs.flash) == 0 || name.isEmpty()) {
+    if (dirs.isObserving() || (choices.volumes & ~dirs.flash) == 0 || name.isEmpty()) {
       return null;
     }
     Kind kind = HadoopNames.kindOf(name);
@@ -95,7 +95,7 @@ final class HadoopFiles {
     LinkReserve reserve = reserves.get(volume);
     Lease lease = allocations.claim(file.getPath());
     FileOutputStream out = null;
-    boolean leased = lease != null || reserve != null;
+    boolean leased = lease != null || reserve != null || dirs.isObserving();
     try {
       out = create(file, append, reserve);
       // A link means that the file was rescued before, and is on a hard disk whatever its name.

@@ -42,7 +42,9 @@ final class Mover {
     int volume = order.volume;
     long end = System.nanoTime() + MAX_SPELL_NANOS;
     List<ColdFile> cold =
-        sparkOutputs.isUsed() ? sparkOutputs.list(volume) : hadoopOutputs.list(volume);
+        sparkOutputs.isUsed()
+            ? sparkOutputs.list(volume, order.bytes == Grant.EVERYTHING)
+            : hadoopOutputs.list(volume);
     for (ColdFile file : cold) {
       if (!file.isReady(order.bytes)) {
         continue;

@@ -65,6 +65,16 @@ final class SparkFiles {
       block.delete();
     }
     int home = dirs.volumeOf(name.getPath());
+    if (dirs.isObserving()) {
+      FileOutputStream out = new FileOutputStream(name, append);
+      return new PlacedStream(
+          out,
+          append,
+          0,
+          leases.adopt(block.kind, home),
+          new BlockAnchor(block, name, dirs),
+          leases);
+    }
     long untried = dirs.writable;
     Lease lease = firstLease(block.kind, home);
     while (lease != null) {
@@ -114,7 +124,8 @@ final class SparkFiles {
     File target = links.target(from);
     File location = target != null ? target : from;
     int volume = dirs.volumeOf(location.getPath());
-    boolean ours = volume != Message.NO_VOLUME && wrap(to) instanceof BlockFile;
+    boolean ours =
+        !dirs.isObserving() && volume != Message.NO_VOLUME && wrap(to) instanceof BlockFile;
     if (target == null && (!ours || volume == dirs.volumeOf(to.getPath()))) {
       Files.move(from.toPath(), to.toPath());
       return;

@@ -57,13 +57,13 @@ final class SparkOutputs {
     }
   }
 
-  List<ColdFile> list(int volume) {
+  List<ColdFile> list(int volume, boolean withIndexes) {
     List<ColdFile> outputs = new ArrayList<>();
     for (File blockManager : blockManagers.values()) {
       File store = dirs.blockStore(volume, blockManager.getName());
       for (String stored : AppDirs.namesIn(store)) {
         String link = Store.linkOf(stored);
-        if (link != null && link.endsWith(".data")) {
+        if (link != null && (link.endsWith(".data") || (withIndexes && link.endsWith(".index")))) {
           outputs.add(new Output(new File(blockManager, link), new File(store, stored)));
         }
       }

@@ -1,89 +1,77 @@
 package io.spillway.cli;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.collect.ImmutableList;
-import io.spillway.placement.Health;
-import io.spillway.settings.LocalDir;
-import io.spillway.settings.Setting;
-import io.spillway.settings.Settings;
-import io.spillway.settings.Wiring;
-import io.spillway.volume.Probe;
-import java.io.File;
-import java.io.FileInputStream;
+import com.google.common.xml.XmlEscapers;
+import io.spillway.metrics.Words;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.Callable;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** Tries the settings as the NodeManager would, before it is restarted. */
 @Command(
     name = "check",
-    description = "Checks this node's settings and flash dirs. Run it as the NodeManager's user.",
+    description = {
+      "Checks this node's settings and disks, and prints the lines to add.",
+      "Run it as the NodeManager's user."
+    },
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  hadoop jar spillway.jar check",
+      "  hadoop jar spillway.jar check --site new/yarn-site.xml --json"
+    },
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {"0:No problem was found.", "1:A problem was found.", "2:Wrong usage."})
-final class Check implements Callable<Integer> {
-  @Spec private @Nullable CommandSpec spec;
-
-  @Option(
-      names = "--site",
-      paramLabel = "FILE",
-      description = "A yarn-site.xml to read on top of Hadoop's own configuration.")
-  private @Nullable File site;
-
-  @SuppressWarnings("unused")
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help message and exit.")
-  private boolean help;
-
+final class Check extends Subcommand {
   @Override
   public Integer call() {
-    List<String> problems;
+    Inspection found = new Inspection();
     try {
-      problems = problemsIn(configuration());
+      found.inspect(configuration());
     } catch (IOException | RuntimeException e) {
-      problems = ImmutableList.of(String.valueOf(e.getMessage()));
+      found.problems.add(String.valueOf(e.getMessage()));
     }
-    PrintWriter out = requireNonNull(spec).commandLine().getOut();
-    problems.forEach(out::println);
-    out.println(problems.isEmpty() ? "No problem found." : problems.size() + " problem(s) found.");
-    return problems.isEmpty() ? 0 : 1;
+    if (json) {
+      out().println(toJson(found));
+    } else {
+      print(found);
+    }
+    return found.problems.isEmpty() ? 0 : 1;
   }
 
-  private Configuration configuration() throws IOException {
-    Configuration conf = new YarnConfiguration();
-    if (site != null) {
-      conf.addResource(new FileInputStream(site), site.getPath());
+  private void print(Inspection found) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(Arrays.asList("Local dir", "Looks like", "Set as", "Size", "Used"));
+    for (Inspection.Disk disk : found.localDirs) {
+      boolean sized = disk.capacityBytes > 0;
+      rows.add(
+          Arrays.asList(
+              disk.dir,
+              disk.looksLike,
+              disk.setAs,
+              sized ? Words.bytes((double) disk.capacityBytes) : "",
+              sized ? Words.percent(disk.usedShare) : ""));
     }
-    return conf;
-  }
-
-  private static List<String> problemsIn(Configuration conf) {
-    Wiring.requireService(conf);
-    Wiring.requireListener(conf);
-    Settings settings = new Settings(conf);
-    List<String> problems = new ArrayList<>();
-    for (String key : Settings.unknownKeys(conf)) {
-      problems.add(key + ": Spillway has no such setting. Check its spelling.");
+    if (rows.size() > 1) {
+      table(rows);
+      out().println();
     }
-    for (LocalDir dir : settings.localDirs) {
-      Health health = new Probe(Paths.get(dir.path), settings.requireMount).read().health();
-      // The NodeManager makes a dir that is missing.
-      if (dir.flash && health != Health.READY && health != Health.MISSING) {
-        problems.add(Setting.FLASH_DIRS.key + ": " + dir.path + " " + Probe.explain(health));
-      }
+    found.problems.forEach(problem -> out().println("Problem: " + Words.plain(problem)));
+    found.notes.forEach(note -> out().println("Note: " + Words.plain(note)));
+    if (!found.linesToSet.isEmpty()) {
+      out().printf("%nSet these in yarn-site.xml, in place of any of the same name:%n%n");
+      found.linesToSet.forEach(
+          (name, value) ->
+              out()
+                  .printf(
+                      "  <property>%n    <name>%s</name>%n    <value>%s</value>%n  </property>%n",
+                      name, XmlEscapers.xmlContentEscaper().escape(value)));
+      out().println();
     }
-    return problems;
+    out()
+        .println(
+            found.problems.isEmpty()
+                ? "No problem found."
+                : found.problems.size() + " problem(s) found.");
   }
 }

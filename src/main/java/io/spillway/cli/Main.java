@@ -9,7 +9,9 @@ import picocli.CommandLine.Command;
     name = "hadoop jar spillway.jar",
     description = "Spillway keeps YARN's temporary files on flash while there is room.",
     mixinStandardHelpOptions = true,
-    subcommands = {Check.class})
+    synopsisSubcommandLabel = "COMMAND",
+    footer = "%nEach command has --help, with examples and exit codes, and --json.",
+    subcommands = {Check.class, Status.class, Report.class})
 public final class Main {
   private Main() {}
 

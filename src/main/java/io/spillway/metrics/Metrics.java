@@ -29,6 +29,7 @@ public final class Metrics implements Tally {
   private final Counter keptOnHdd = registry.counter("KeptOnHddAllocations");
   private final Flow flash = new Flow("Flash", "FlashAllocatedBytes");
   private final Flow spilled = new Flow("Spilled", "SpilledBytes");
+  private final Flow observed = new Flow("Observed", "ObservedBytes");
   private final Map<Object, Long> loggedAt = new HashMap<>();
 
   /** The files and bytes that went to one tier, in all and by kind. */
@@ -60,7 +61,7 @@ public final class Metrics implements Tally {
       keptOnHdd.inc(files);
       return;
     }
-    Flow flow = reason.isSpill() ? spilled : flash;
+    Flow flow = flowOf(reason);
     flow.allocations.inc(files);
     add(flow.allocationsByKind, kind, files);
     add(spills, reason, files);
@@ -69,7 +70,7 @@ public final class Metrics implements Tally {
   @Override
   public void wrote(Kind kind, Reason reason, long bytes) {
     if (reason != Reason.KEPT_ON_HDD) {
-      Flow flow = reason.isSpill() ? spilled : flash;
+      Flow flow = flowOf(reason);
       flow.bytes.inc(bytes);
       add(flow.bytesByKind, kind, bytes);
     }
@@ -108,6 +109,10 @@ public final class Metrics implements Tally {
     if (isDueInLog(task)) {
       LOG.warn("Spillway could not {}", task, cause);
     }
+  }
+
+  private Flow flowOf(Reason reason) {
+    return reason == Reason.OBSERVED ? observed : reason.isSpill() ? spilled : flash;
   }
 
   private synchronized boolean isDueInLog(Object topic) {

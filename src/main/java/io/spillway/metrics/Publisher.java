@@ -59,6 +59,7 @@ public final class Publisher implements MetricsSource {
         .addGauge(info("FlashPeakBytes"), byBudget(flash, volume -> volume.peakBytes))
         .addGauge(info("FlashReservedBytes"), sum(flash, volume -> volume.reservedBytes))
         .addGauge(info("FlashVolumes"), flash.size())
+        .addGauge(info("FlashVolumesDraining"), sum(flash, volume -> volume.draining ? 1 : 0))
         .addGauge(info("FlashVolumesUsable"), sum(flash, volume -> volume.usable ? 1 : 0));
   }
 
@@ -72,6 +73,9 @@ public final class Publisher implements MetricsSource {
         .addGauge(info("VolumeCeilingBytes"), volume.ceilingBytes)
         .addGauge(info("VolumeUsedBytes"), volume.usedBytes)
         .addGauge(info("VolumeReservedBytes"), volume.reservedBytes)
+        .addGauge(info("VolumeDraining"), volume.draining ? 1 : 0)
+        .addGauge(info("VolumeApplications"), volume.applications)
+        .addCounter(info("VolumeDeviceWrittenBytes"), volume.traffic.writtenBytes)
         .addGauge(info("VolumePeakBytes"), volume.peakBytes)
         .addGauge(info("VolumeWriteBudgetPercent"), 100 * volume.writeBudgetSpent);
   }

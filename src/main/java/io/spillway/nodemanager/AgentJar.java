@@ -3,6 +3,7 @@ package io.spillway.nodemanager;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.io.ByteStreams;
+import io.spillway.settings.LocalDir;
 import io.spillway.volume.WholeFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -31,9 +32,6 @@ final class AgentJar {
 
   private static final Pattern AGENT_CLASS =
       Pattern.compile("io/spillway/(agent|protocol|shaded/asm)/[^/]+\\.class");
-
-  /** The path goes into a shell command, inside quotes that are YARN's and the job's. */
-  private static final Pattern SAFE_IN_SHELL = Pattern.compile("/[\\w./@+-]+");
 
   private final byte[] bytes;
   private final List<String> published = new CopyOnWriteArrayList<>();
@@ -68,7 +66,7 @@ final class AgentJar {
       return;
     }
     published.remove(localDir);
-    if (!SAFE_IN_SHELL.matcher(localDir).matches()) {
+    if (!LocalDir.isSafeInShell(localDir)) {
       throw new IOException(localDir + " is relative or has characters that a shell would act on");
     }
     WholeFile.write(jar, bytes, "r--r--r--");

@@ -46,6 +46,11 @@ final class Chores implements AutoCloseable {
     await(repeat(millis, SPARING_REST_PER_WORK, task, round));
   }
 
+  /** Runs one round, and waits for it unless its disk hangs. */
+  void briefly(String task, Round round) {
+    nowAndEvery(Long.MAX_VALUE, task, round);
+  }
+
   /** Runs one round here. An error that escaped a thread would make the NodeManager exit. */
   void once(String task, Round round) {
     try {

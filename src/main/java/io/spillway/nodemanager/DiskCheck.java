@@ -51,7 +51,7 @@ final class DiskCheck {
     if (silentRounds > 0 && silentRounds < SILENT_ROUNDS_TO_CLOSE) {
       return;
     }
-    if (changed(standingFor(status), Probe.explain(status.health)) || isDueAgain(status)) {
+    if (changed(standingFor(status), explain(status)) || isDueAgain(status)) {
       yarn.checkNow();
     }
     ledger.setGoodInYarn(volume, yarn.standingOf(dir) == Standing.GOOD);
@@ -65,7 +65,7 @@ final class DiskCheck {
   private Standing standingFor(VolumeStatus status) {
     switch (status.health) {
       case READY:
-        return Standing.GOOD;
+        return status.draining ? Standing.CLOSED : Standing.GOOD;
       case FULL:
         return Standing.CLOSED;
       case SILENT:
@@ -73,6 +73,13 @@ final class DiskCheck {
       default:
         return Standing.FAILED;
     }
+  }
+
+  private static String explain(VolumeStatus status) {
+    if (!status.draining || status.health != Health.READY) {
+      return Probe.explain(status.health);
+    }
+    return status.applications > 0 ? "is being drained." : "is drained, and can be unmounted.";
   }
 
   private boolean changed(Standing standing, String explanation) {

@@ -1,22 +1,32 @@
 package io.spillway.nodemanager;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.Lists;
+import io.spillway.metrics.Applications;
 import io.spillway.metrics.Metrics;
 import io.spillway.metrics.Publisher;
 import io.spillway.metrics.Trace;
+import io.spillway.placement.ApplicationStatus;
 import io.spillway.placement.Ceiling;
 import io.spillway.placement.Ledger;
+import io.spillway.protocol.Message;
+import io.spillway.settings.LocalDir;
 import io.spillway.settings.Settings;
+import io.spillway.sizing.HistoryWriter;
 import java.io.IOException;
+import java.net.URL;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import javax.management.ObjectName;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.Context;
 import org.apache.hadoop.yarn.server.nodemanager.DirectoryCollection.DirsChangeListener;
 import org.apache.hadoop.yarn.server.nodemanager.LocalDirsHandlerService;
@@ -31,6 +41,7 @@ public final class Node {
   private static final Logger LOG = LoggerFactory.getLogger(Node.class);
 
   private final Context context;
+  private final Configuration conf;
   private final Settings settings;
   private final List<String> dirs;
   private final Metrics metrics = new Metrics();
@@ -41,11 +52,17 @@ public final class Node {
   /** What {@link #stop} undoes, last first. */
   private final Deque<Chores.Round> undo = new ArrayDeque<>();
 
+  /** The settings with the changes that have been made while running. */
+  private volatile Settings live;
+
   private volatile boolean serving;
+  private @Nullable HistoryWatch history;
 
   public Node(Context context, Configuration conf) {
     this.context = context;
+    this.conf = conf;
     settings = new Settings(conf);
+    live = settings;
     dirs = settings.paths();
     List<Ceiling> ceilings = Lists.transform(settings.localDirs, dir -> dir.ceiling);
     ledger = new Ledger(ceilings, settings.flashVolumes(), metrics, System::nanoTime);
@@ -57,15 +74,20 @@ public final class Node {
 
   /** Takes the dir that survives a restart, or null if containers do not. */
   public void start(@Nullable Path recoveryDir) {
+    apply(settings);
     chores.once("publish its metrics", this::publishMetrics);
     chores.once("watch the disks", this::watchVolumes);
+    chores.once("start its history", this::keepHistory);
     if (settings.flashVolumes() != 0) {
+      chores.once("watch yarn-site.xml", this::watchSite);
       chores.once(
           "find what it needs in this NodeManager, and stands aside: YARN runs as stock",
           () -> {
             attachTo(new YarnDirs(context.getLocalDirsHandler()));
             chores.once("start serving containers", () -> serve(recoveryDir));
           });
+    } else if (dirs.size() <= Message.MAX_VOLUMES) {
+      chores.once("start observing containers", () -> serve(recoveryDir));
     }
     LOG.info(
         "Spillway started with flash dirs {}",
@@ -82,12 +104,18 @@ public final class Node {
   }
 
   public void applicationEnded(ApplicationId appId) {
-    ledger.applicationEnded(appId.toString());
+    ApplicationStatus last = ledger.applicationEnded(appId.toString());
+    if (last != null) {
+      LOG.info("{}", Applications.summary(last));
+    }
     Trace.applicationEnded(appId.toString());
   }
 
   public void stop() {
     serving = false;
+    if (history != null) {
+      chores.briefly("finish its history", history::record);
+    }
     chores.close();
     while (!undo.isEmpty()) {
       chores.once("stop", undo.pop());
@@ -99,15 +127,46 @@ public final class Node {
         .register(
             Publisher.NAME, "Flash usage and spills", new Publisher(metrics, dirs, ledger::status));
     undo.push(() -> DefaultMetricsSystem.instance().unregisterSource(Publisher.NAME));
+    ObjectName name =
+        org.apache.hadoop.metrics2.util.MBeans.register(
+            "NodeManager", Applications.NAME, new Applications(ledger::applications));
+    undo.push(() -> org.apache.hadoop.metrics2.util.MBeans.unregister(name));
+  }
+
+  private void keepHistory() throws IOException {
+    HistoryWriter writer =
+        new HistoryWriter(
+            settings.stateDir().resolve(HistoryWriter.DIR),
+            () -> requireNonNull(context.getNodeId(), "the node has no name yet").getHost());
+    history = new HistoryWatch(ledger, writer);
+    chores.every(1000, "keep its history", history::look);
+  }
+
+  private void watchSite() throws Exception {
+    URL site = conf.getResource(YarnConfiguration.YARN_SITE_CONFIGURATION_FILE);
+    if (site != null && site.getProtocol().equals("file")) {
+      SiteWatch watch =
+          new SiteWatch(
+              Paths.get(site.toURI()), conf, YarnConfiguration::new, this::apply, metrics);
+      chores.every(1000, "read " + site.getPath(), watch::round);
+    }
+  }
+
+  private void apply(Settings changed) {
+    live = changed;
+    for (int volume = 0; volume < dirs.size(); volume++) {
+      LocalDir dir = changed.localDirs.get(volume);
+      ledger.configure(volume, dir.ceiling, dir.draining);
+    }
   }
 
   private void watchVolumes() {
     for (int volume = 0; volume < dirs.size(); volume++) {
-      new VolumeWatch(volume, settings, ledger).start(chores);
-      if (settings.localDirs.get(volume).flash && settings.driveWritesPerDay > 0) {
+      new VolumeWatch(volume, () -> live, ledger).start(chores);
+      if (settings.localDirs.get(volume).flash) {
         int drive = volume;
         chores.once(
-            "start a write budget", () -> new WearWatch(drive, settings, ledger).start(chores));
+            "start a write budget", () -> new WearWatch(drive, () -> live, ledger).start(chores));
       }
     }
     LocalDirsHandlerService handler = context.getLocalDirsHandler();
@@ -138,9 +197,9 @@ public final class Node {
 
   private void serve(@Nullable Path recoveryDir) throws Exception {
     serving = true;
-    context
-        .getApplications()
-        .forEach((id, app) -> ledger.applicationStarted(id.toString(), app.getUser()));
+    context.getApplications().values().stream()
+        .filter(Sweeper::isRunning)
+        .forEach(app -> ledger.applicationStarted(app.getAppId().toString(), app.getUser()));
     context.getContainers().values().forEach(launches::adopt);
     AgentService agents = new AgentService(settings, ledger, metrics, chores, recoveryDir);
     undo.push(agents::close);

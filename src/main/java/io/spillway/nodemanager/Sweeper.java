@@ -21,9 +21,11 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.Context;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.application.Application;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.application.ApplicationState;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerState;
 import org.apache.hadoop.yarn.server.nodemanager.executor.DeletionAsUserContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Deletes {@link Orphans} and {@link Leftovers} as their owner, so that it can do nothing that the
@@ -57,13 +59,15 @@ final class Sweeper {
 
     for (Application app : context.getApplications().values()) {
 
-      sweep(app.getUser(), app.getAppId().toString());
+      if (isRunning(app)) {
+        sweep(app.getUser(), app.getAppId().toString());
+      }
     }
     leftovers.forEach(
         (volume, ended) -> {
           if (ledger.status(volume).health.isReadable()) {
             ended.find(
-                this::isRunning,
+                this::namesRunning,
                 System.nanoTime(),
                 (user, dir) ->
                     delete(
@@ -97,9 +101,14 @@ final class Sweeper {
     delete(user, batch);
   }
 
-  private boolean isRunning(String appId) {
+  /** The NodeManager remembers an application until it has dealt with its logs, hours later. */
+  static boolean isRunning(@Nullable Application app) {
+    return app != null && app.getApplicationState() != ApplicationState.FINISHED;
+  }
+
+  private boolean namesRunning(String appId) {
     try {
-      return context.getApplications().containsKey(ApplicationId.fromString(appId));
+      return isRunning(context.getApplications().get(ApplicationId.fromString(appId)));
     } catch (IllegalArgumentException e) {
       // Not a dir that YARN made.
       return true;

@@ -1,6 +1,7 @@
 package io.spillway.nodemanager;
 
 import com.google.common.collect.ImmutableMap;
+import io.spillway.placement.Ceiling;
 import io.spillway.placement.Health;
 import io.spillway.placement.Ledger;
 import io.spillway.placement.Reading;
@@ -12,12 +13,14 @@ import io.spillway.volume.WriteTest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.function.Supplier;
 
 /** Keeps the ledger up to date on one volume. */
 final class VolumeWatch {
   private static final double BRIM_SHARE = 0.98;
 
   private final int volume;
+  private final Supplier<Settings> settings;
   private final LocalDir dir;
   private final Path path;
   private final Probe probe;
@@ -28,12 +31,14 @@ final class VolumeWatch {
   private volatile Health seen = Health.SILENT;
 
   private boolean brimming;
+  private int scanTurns;
 
-  VolumeWatch(int volume, Settings settings, Ledger ledger) {
+  VolumeWatch(int volume, Supplier<Settings> settings, Ledger ledger) {
+    this.settings = settings;
     this.volume = volume;
-    this.dir = settings.localDirs.get(volume);
+    this.dir = settings.get().localDirs.get(volume);
     this.path = Paths.get(dir.path);
-    this.probe = new Probe(path, dir.flash && settings.requireMount);
+    this.probe = new Probe(path, dir.flash && settings.get().requireMount);
     this.writeTest = new WriteTest(path, dir.flash);
     this.ledger = ledger;
   }
@@ -42,8 +47,9 @@ final class VolumeWatch {
     chores.nowAndEvery(dir.flash ? 100 : 1000, "probe " + dir.path, this::probe);
     chores.every(writeTest.periodMillis(), "test writes in " + dir.path, this::testWrites);
     if (dir.flash) {
-      // Under a size ceiling only a scan sees what bypasses the agents, or was there before.
-      chores.nowAndSparingly(dir.ceiling.isSize() ? 250 : 2000, "scan " + dir.path, this::scan);
+      chores.nowAndSparingly(250, "scan " + dir.path, this::scanFlash);
+    } else {
+      chores.sparingly(60_000, "scan " + dir.path, this::scan);
     }
   }
 
@@ -67,9 +73,7 @@ final class VolumeWatch {
   private Reading tested(Reading reading) {
     // A launch makes dirs on every good drive, and fails if one has no block left for them.
     brimming =
-        dir.flash
-            && !reading.isUnder(dir.ceiling)
-            && (brimming || reading.usedShare() > BRIM_SHARE);
+        dir.flash && !reading.isUnder(ceiling()) && (brimming || reading.usedShare() > BRIM_SHARE);
     Health verdict = writeTest.verdict();
     if (verdict == Health.FAILED) {
       return Reading.unusable(verdict);
@@ -83,6 +87,17 @@ final class VolumeWatch {
     } else {
       writeTest.reset();
     }
+  }
+
+  // Under a size ceiling only a scan sees what bypasses the agents, so it is needed more often.
+  private void scanFlash() {
+    if (scanTurns++ % 8 == 0 || ceiling().isSize()) {
+      scan();
+    }
+  }
+
+  private Ceiling ceiling() {
+    return settings.get().localDirs.get(volume).ceiling;
   }
 
   private void scan() {

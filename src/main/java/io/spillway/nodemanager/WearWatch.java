@@ -10,25 +10,24 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.function.Supplier;
 
 /** Tells the ledger how much of one flash drive's write budget is spent. */
 final class WearWatch {
   private final int volume;
   private final Path dir;
-  private final double driveWritesPerDay;
+  private final Supplier<Settings> settings;
   private final Ledger ledger;
   private final WriteBudget budget;
 
-  WearWatch(int volume, Settings settings, Ledger ledger) throws IOException {
+  WearWatch(int volume, Supplier<Settings> settings, Ledger ledger) throws IOException {
     this.volume = volume;
-    this.dir = Paths.get(settings.localDirs.get(volume).path);
-    this.driveWritesPerDay = settings.driveWritesPerDay;
+    this.dir = Paths.get(settings.get().localDirs.get(volume).path);
+    this.settings = settings;
     this.ledger = ledger;
-    String firstHdd =
-        settings.localDirs.stream().filter(each -> !each.flash).findFirst().get().path;
     String name = "wear" + dir.toAbsolutePath().toString().replace('/', '-');
     String bootId = Files.readAllLines(Paths.get("/proc/sys/kernel/random/boot_id")).get(0);
-    budget = new WriteBudget(Paths.get(firstHdd, "spillway", name), bootId);
+    budget = new WriteBudget(settings.get().stateDir().resolve(name), bootId);
   }
 
   void start(Chores chores) {
@@ -38,6 +37,12 @@ final class WearWatch {
   }
 
   private void update() throws IOException {
+    double driveWritesPerDay = settings.get().driveWritesPerDay;
+    if (driveWritesPerDay == 0) {
+      budget.pause();
+      ledger.setWriteBudgetSpent(volume, 0);
+      return;
+    }
     VolumeStatus status = ledger.status(volume);
     if (!status.health.isReadable()) {
       return;

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.spillway.protocol.Kind;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +20,18 @@ final class Account {
 
   final String user;
 
-  /** What the application holds on each flash volume. */
+  /** What the journal calls it. */
+  final int number;
+
+  final Map<Reason, Long> writtenBytes = new EnumMap<>(Reason.class);
+
+  /** What the application holds on each volume. */
   final long[] heldBytes;
 
   final long[] writtenSinceScanBegan;
+
+  /** The files that it is writing on each volume. */
+  final int[] openFiles;
 
   /** Its files that are expected to be deleted by the task that writes them. */
   final Demand shortLived = new Demand();
@@ -30,6 +39,7 @@ final class Account {
   /** The files of the applications that save more hard-disk time with the same flash. */
   final Demand denserApplications = new Demand();
 
+  private final List<Volume> flash;
   private final long startedAt;
   private final Map<Kind, SizeHistory> sizes = new EnumMap<>(Kind.class);
   private final Average outputBytes = new Average();
@@ -58,9 +68,12 @@ final class Account {
   /** The one agent that moves this application's cold MapReduce and Tez output. */
   @Nullable Session mover;
 
-  Account(String user, int volumes, long now) {
+  Account(String user, int number, int volumes, List<Volume> flash, long now) {
+    this.number = number;
+    this.flash = flash;
     this.user = user;
     heldBytes = new long[volumes];
+    openFiles = new int[volumes];
     writtenSinceScanBegan = new long[volumes];
     startedAt = now;
     activeAt = now - ACTIVE_NANOS;
@@ -73,8 +86,8 @@ final class Account {
 
   long flashBytes() {
     long bytes = promisedFlashBytes;
-    for (long held : heldBytes) {
-      bytes += held;
+    for (Volume volume : flash) {
+      bytes += heldBytes[volume.index];
     }
     return bytes;
   }
@@ -124,6 +137,11 @@ final class Account {
     }
   }
 
+  /** The number of segments in each of its outputs, or 0 if that is not known yet. */
+  double segments() {
+    return indexBytes.or(0) / INDEX_BYTES_PER_SEGMENT;
+  }
+
   /** The hard-disk time that a byte costs, where writing it and reading it in sequence costs 1. */
   double valuePerByte(Kind kind) {
     if (kind == Kind.INDEX) {
@@ -132,8 +150,7 @@ final class Account {
     if (!isLasting(kind)) {
       return 1;
     }
-    double segments = indexBytes.or(0) / INDEX_BYTES_PER_SEGMENT;
-    double seeksPerByte = segments / outputBytes.or(Double.POSITIVE_INFINITY);
+    double seeksPerByte = segments() / outputBytes.or(Double.POSITIVE_INFINITY);
     // Below this size, read-ahead serves neighbouring segments with one seek.
     return 1 + SEEK_BYTES / 2 * Math.min(seeksPerByte, 1.0 / (64 << 10));
   }

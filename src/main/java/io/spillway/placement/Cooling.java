@@ -35,6 +35,15 @@ final class Cooling {
    *     whole application must have been idle
    */
   Grant order(Account account, boolean agentKnowsUse, long now) {
+    for (Volume each : flash) {
+      // The others' links would stay on the drive, so moving their files would not free it.
+      if (each.draining
+          && agentKnowsUse
+          && account.heldBytes[each.index] > 0
+          && each.health(now).isReadable()) {
+        return new Grant(each.index, Grant.EVERYTHING);
+      }
+    }
     Volume volume =
         flash.stream()
             .filter(each -> wantsRoom(each) && each.isUsable(now))

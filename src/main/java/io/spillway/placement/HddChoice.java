@@ -1,5 +1,6 @@
 package io.spillway.placement;
 
+import io.spillway.protocol.Kind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -7,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 final class HddChoice {
   /** A link is worth making only to even out more than this. */
   private static final long HOME_ADVANTAGE_BYTES = 16 << 20;
+
+  /** What a file under way is taken to grow to, so that writers who start together part ways. */
+  private static final long UNKNOWN_FILE_BYTES = 64 << 20;
 
   private final List<Volume> hdds;
   private int turn;
@@ -24,7 +28,9 @@ final class HddChoice {
     for (Volume hdd : hdds) {
       int grade = grade(hdd, request.hintBytes, request.candidates, now);
       double load =
-          hdd.load(bytesPerBusyMilli) - (hdd.index == request.home ? HOME_ADVANTAGE_BYTES : 0);
+          hdd.load(bytesPerBusyMilli)
+              + laterReads(request, hdd)
+              - (hdd.index == request.home ? HOME_ADVANTAGE_BYTES : 0);
       if (grade > bestGrade || (grade == bestGrade && best != null && load < bestLoad)) {
         best = hdd;
         bestGrade = grade;
@@ -50,6 +56,20 @@ final class HddChoice {
       }
     }
     return best;
+  }
+
+  /**
+   * An application's output is read all at once and later, whatever is busy now. So a file that may
+   * stay also weighs what its application has on the disk.
+   */
+  private static double laterReads(Request request, Volume hdd) {
+    Account account = request.tenant.account;
+    if (!account.isLasting(request.kind) && account.isProvenShortLived(request.kind)) {
+      return 0;
+    }
+    double open =
+        (double) account.openFiles[hdd.index] * Math.max(request.expectedBytes, UNKNOWN_FILE_BYTES);
+    return (account.heldBytes[hdd.index] + open) * account.valuePerByte(Kind.OUTPUT);
   }
 
   /** What these disks have lately achieved, seeks and all, which turns busy time into bytes. */

@@ -1,5 +1,6 @@
 package io.spillway.placement;
 
+import com.google.common.math.LongMath;
 import io.spillway.protocol.Kind;
 import io.spillway.protocol.Message;
 
@@ -24,17 +25,25 @@ final class Holdings {
   }
 
   void wrote(Volume volume, long bytes, Reason reason) {
-    volume.wrote(bytes);
-    if (volume.flash) {
-      volume.heldBytes += bytes;
-      account.heldBytes[volume.index] += bytes;
-      account.writtenSinceScanBegan[volume.index] += bytes;
-    }
+    added(volume, bytes);
+    account.writtenBytes.merge(reason, bytes, LongMath::saturatedAdd);
     if (reason != Reason.KEPT_ON_HDD) {
 
       account.recentlySpilledBytes += volume.flash ? 0 : (double) bytes;
       ledger.cooling.turnover.wrote(bytes, ledger.claims.ceilingBytes, ledger.now());
     }
+  }
+
+  void added(Volume volume, long bytes) {
+    volume.wrote(bytes);
+    // What is claimed of a hard disk has no promise to bound it.
+    long held =
+        volume.flash
+            ? bytes
+            : Math.min(bytes, Math.max(0, volume.reading.capacityBytes - volume.heldBytes));
+    volume.heldBytes += held;
+    account.heldBytes[volume.index] += held;
+    account.writtenSinceScanBegan[volume.index] += held;
   }
 
   /** Enters bytes that have left a volume for a hard disk. */

@@ -13,6 +13,9 @@ final class Lease {
 
   long writtenBytes;
 
+  /** The part of that which has moved on to another lease. */
+  long rescuedBytes;
+
   /** Whether its final size says something about the next file's. */
   boolean typical;
 
@@ -25,6 +28,7 @@ final class Lease {
     this.reason = reason;
     this.hintBytes = hintBytes;
     shortLived = holdings.account.isShortLived(kind);
+    holdings.account.openFiles[volume.index]++;
   }
 
   void promise(long bytes) {
@@ -51,5 +55,6 @@ final class Lease {
 
   void release() {
     promise(-promisedBytes);
+    holdings.account.openFiles[volume.index]--;
   }
 }

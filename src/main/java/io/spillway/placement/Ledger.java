@@ -26,6 +26,8 @@ public final class Ledger {
   final Claims claims;
   final Cooling cooling;
   final Tally tally;
+  Journal journal = Journal.NONE;
+  private int lastAccountNumber;
   private final List<Volume> flash;
   private final LongSupplier nanoClock;
   private final Map<String, Account> accounts = new HashMap<>();
@@ -85,9 +87,40 @@ public final class Ledger {
     volumes.get(volume).writeBudgetSpent = share;
   }
 
-  /** Its files stay in each volume's sum until a scan finds them gone. */
-  public synchronized void applicationEnded(String appId) {
-    accounts.remove(appId);
+  /** Returns its last figures. Its files stay in each volume's sum until a scan finds them gone. */
+  public synchronized @Nullable ApplicationStatus applicationEnded(String appId) {
+    Account account = accounts.remove(appId);
+    if (account == null) {
+      return null;
+    }
+    journal.ended(account.number);
+    return new ApplicationStatus(appId, account);
+  }
+
+  public synchronized List<ApplicationStatus> applications() {
+    return accounts.entrySet().stream()
+        .map(app -> new ApplicationStatus(app.getKey(), app.getValue()))
+        .collect(toList());
+  }
+
+  /** What running applications hold, on both tiers. */
+  public synchronized long temporaryBytes() {
+    long bytes = 0;
+    for (Volume volume : volumes) {
+      long held =
+          accounts.values().stream().mapToLong(account -> account.heldBytes[volume.index]).sum();
+      bytes += Math.min(held, volume.reading.capacityBytes);
+    }
+    return bytes;
+  }
+
+  public synchronized void recordIn(Journal journal) {
+    this.journal = journal;
+  }
+
+  public synchronized void configure(int volume, Ceiling ceiling, boolean draining) {
+    volumes.get(volume).ceiling = ceiling;
+    volumes.get(volume).draining = draining;
   }
 
   /** Returns null unless the container is live and has sessions to spare. */
@@ -166,6 +199,7 @@ public final class Ledger {
     Map<String, Long> found =
         Maps.transformValues(
             bytesByApplication, bytes -> Math.min(bytes, volume.reading.usedBytes));
+    volume.applications = found.size();
     volume.heldBytes = found.values().stream().mapToLong(Long::longValue).sum();
     accounts.forEach(
         (appId, account) -> {
@@ -194,13 +228,18 @@ public final class Ledger {
     return placement;
   }
 
+  boolean hasFlash() {
+    return !flash.isEmpty();
+  }
+
   void markActive(Account account) {
     account.activeAt = now();
     claims.admit(account);
   }
 
   private Account accountOf(String appId, String user) {
-    return accounts.computeIfAbsent(appId, unused -> new Account(user, volumes.size(), now()));
+    return accounts.computeIfAbsent(
+        appId, unused -> new Account(user, ++lastAccountNumber, volumes.size(), flash, now()));
   }
 
   long now() {

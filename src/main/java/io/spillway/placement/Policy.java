@@ -73,7 +73,9 @@ final class Policy {
     }
     // A silent drive may only be slow, and if it is hung no file can be rescued from it.
     Health health = volume.health(now);
-    if ((health != Health.READY && health != Health.SILENT) || room < neededBytes) {
+    if ((health != Health.READY && health != Health.SILENT)
+        || volume.draining
+        || room < neededBytes) {
       return 0;
     }
     long wanted = Math.max(step(volume), writtenBytes / 4);

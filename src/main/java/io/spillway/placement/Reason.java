@@ -5,6 +5,8 @@ public enum Reason {
   FLASH_HAS_ROOM(false),
   /** Control files, localized files and application masters never compete for flash. */
   KEPT_ON_HDD(false),
+  /** The node has no flash, and the file lies where its engine put it. */
+  OBSERVED(false),
   FLASH_FULL(true),
   /** The drive is absent, failed or silent, or YARN did not give it to this container. */
   FLASH_UNAVAILABLE(true),

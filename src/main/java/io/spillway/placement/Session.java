@@ -77,6 +77,7 @@ public final class Session implements AutoCloseable {
         break;
       case FREED:
         holdings.deleted(volumeOf(message), message.kind, message.amount);
+        journal().deleted(account.number, message.kind, message.amount);
         if (message.kind == Kind.SPILL) {
           account.deletedSpill();
         }
@@ -84,9 +85,14 @@ public final class Session implements AutoCloseable {
       case RESCUED:
         // Its new lease reports these bytes again.
         holdings.deleted(volumeOf(message), message.kind, message.amount);
+        Lease old = leases.get(message.lease);
+        if (old != null) {
+          old.rescuedBytes = Math.min(old.writtenBytes, old.rescuedBytes + message.amount);
+        }
         break;
       case PROMOTED:
         holdings.promoted(volumeOf(message), message.amount);
+        journal().promoted(account.number, message.amount);
         break;
       case MOVED:
         holdings.moved(volumeOf(message), message.amount);
@@ -147,7 +153,7 @@ public final class Session implements AutoCloseable {
     if (placement == null) {
       return Grant.NONE;
     }
-    placement.volume.wrote(message.amount);
+    holdings.added(placement.volume, message.amount);
     return new Grant(placement.volume.index, message.amount);
   }
 
@@ -157,14 +163,26 @@ public final class Session implements AutoCloseable {
     Lease lease = leases.get(message.lease);
     if (lease == null) {
       Volume volume = volumeOf(message);
-      Reason reason = volume.flash ? Reason.FLASH_HAS_ROOM : Reason.UNANSWERED;
-      lease = new Lease(holdings, volume, message.kind, reason, 0);
+      lease = new Lease(holdings, volume, message.kind, reasonUnasked(volume), 0);
+      if (lease.reason == Reason.OBSERVED) {
+        ledger.tally.allocated(lease.kind, lease.reason, 1);
+      }
       add(message.lease, lease);
     }
     long written = Math.min(message.written, lease.volume.reading.capacityBytes);
     lease.wrote(written);
     ledger.tally.wrote(lease.kind, lease.reason, written);
     return lease;
+  }
+
+  private Reason reasonUnasked(Volume volume) {
+    if (volume.flash) {
+      return Reason.FLASH_HAS_ROOM;
+    }
+    if (tenant.role == Role.APPLICATION_MASTER) {
+      return Reason.KEPT_ON_HDD;
+    }
+    return ledger.hasFlash() ? Reason.UNANSWERED : Reason.OBSERVED;
   }
 
   private void release(Lease lease, Message message) {
@@ -176,8 +194,15 @@ public final class Session implements AutoCloseable {
     if (lease.typical && lease.writtenBytes > 0) {
       account.sizes(lease.kind).record(lease.hintBytes, lease.writtenBytes);
     }
-    if (lease.writtenBytes > 0 && (lease.typical || lease.kind == Kind.INDEX)) {
+    if (lease.writtenBytes > 0
+        && (lease.typical || lease.kind == Kind.INDEX || lease.reason == Reason.OBSERVED)) {
       account.finishedFile(lease.kind, lease.writtenBytes);
+    }
+    long bytes =
+        Math.min(lease.writtenBytes - lease.rescuedBytes, lease.volume.reading.capacityBytes);
+    if (bytes > 0) {
+      double segments = account.isLasting(lease.kind) ? account.segments() : 0;
+      journal().finished(account.number, lease.kind, bytes, segments, lease.volume.flash);
     }
   }
 
@@ -203,6 +228,11 @@ public final class Session implements AutoCloseable {
     if (tenant.role != Role.APPLICATION_MASTER) {
       ledger.markActive(account);
     }
+  }
+
+  // An application master's files never compete for flash.
+  private Journal journal() {
+    return tenant.role == Role.APPLICATION_MASTER ? Journal.NONE : ledger.journal;
   }
 
   private Volume volumeOf(Message message) {

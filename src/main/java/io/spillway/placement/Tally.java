@@ -4,7 +4,7 @@ import io.spillway.protocol.Kind;
 
 /** Hears of every decision and byte. It is called under the ledger's lock, so it only counts. */
 public interface Tally {
-  void allocated(Kind kind, Reason reason, long files);
+  default void allocated(Kind kind, Reason reason, long files) {}
 
-  void wrote(Kind kind, Reason reason, long bytes);
+  default void wrote(Kind kind, Reason reason, long bytes) {}
 }

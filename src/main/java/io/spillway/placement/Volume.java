@@ -14,7 +14,10 @@ final class Volume {
 
   final int index;
   final boolean flash;
-  final Ceiling ceiling;
+  Ceiling ceiling;
+
+  /** Whether the operator wants it emptied. */
+  boolean draining;
 
   /** The volumes on the same filesystem, this one included, whose writes fill it too. */
   List<Volume> siblings = ImmutableList.of(this);
@@ -25,6 +28,9 @@ final class Volume {
 
   /** What the volume's own dir holds. */
   long heldBytes;
+
+  /** The applications that had a dir on it at the last scan. */
+  int applications;
 
   long peakBytes;
 
@@ -60,8 +66,7 @@ final class Volume {
     recentBytes *= Math.exp(-Math.max(0, now - readAt) / LOAD_DECAY_NANOS);
     if (fresh.device == reading.device) {
       enterTraffic(
-          reading.traffic,
-          fresh.traffic,
+          fresh.traffic.since(reading.traffic),
           Math.exp(-Math.max(0, now - readAt) / TRAFFIC_DECAY_NANOS));
     }
     reading = fresh;
@@ -73,11 +78,9 @@ final class Volume {
     }
   }
 
-  private void enterTraffic(Traffic before, Traffic after, double decay) {
-    long bytes = after.readBytes + after.writtenBytes - before.readBytes - before.writtenBytes;
-    recentDeviceBytes = recentDeviceBytes * decay + (double) Math.max(0, bytes);
-    recentBusyMillis =
-        recentBusyMillis * decay + (double) Math.max(0, after.busyMillis - before.busyMillis);
+  private void enterTraffic(Traffic done, double decay) {
+    recentDeviceBytes = recentDeviceBytes * decay + (double) (done.readBytes + done.writtenBytes);
+    recentBusyMillis = recentBusyMillis * decay + (double) done.busyMillis;
   }
 
   void markTight(long now) {
@@ -102,7 +105,7 @@ final class Volume {
   }
 
   boolean isUsable(long now) {
-    return goodInYarn && health(now) == Health.READY;
+    return goodInYarn && !draining && health(now) == Health.READY;
   }
 
   boolean isAmong(long candidates) {

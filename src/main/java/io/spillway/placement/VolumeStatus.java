@@ -21,6 +21,9 @@ public final class VolumeStatus {
   public final long reservedBytes;
   public final long peakBytes;
   public final double writeBudgetSpent;
+  public final boolean draining;
+  public final int applications;
+  public final Traffic traffic;
 
   VolumeStatus(Volume volume, long now) {
     flash = volume.flash;
@@ -34,6 +37,9 @@ public final class VolumeStatus {
     usedBytes = volume.usedBytes();
     reservedBytes = volume.promisedBytes;
     peakBytes = volume.peakBytes;
+    draining = volume.draining;
+    applications = volume.applications;
+    traffic = volume.reading.traffic;
     writeBudgetSpent = volume.writeBudgetSpent;
   }
 }

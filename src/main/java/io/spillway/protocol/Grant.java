@@ -6,6 +6,9 @@ import java.nio.ByteBuffer;
 public final class Grant {
   public static final int BYTES = 12;
 
+  /** In answer to POLL: indexes too are to leave the volume, however lately they were used. */
+  public static final long EVERYTHING = -1;
+
   /** Nothing has room. */
   public static final Grant NONE = new Grant(Message.NO_VOLUME, 0);
 

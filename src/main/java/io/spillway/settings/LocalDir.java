@@ -1,16 +1,21 @@
 package io.spillway.settings;
 
 import io.spillway.placement.Ceiling;
+import java.util.regex.Pattern;
 
 /** One entry of yarn.nodemanager.local-dirs. */
 public final class LocalDir {
+  private static final Pattern SAFE_IN_SHELL = Pattern.compile("/[\\w./@+-]+");
+
   /** Spelled as YARN spells it in LOCAL_DIRS. */
   public final String path;
 
   public final boolean flash;
+  public final boolean draining;
   public final Ceiling ceiling;
 
-  LocalDir(String path, boolean flash, Ceiling ceiling) {
+  LocalDir(String path, boolean flash, boolean draining, Ceiling ceiling) {
+    this.draining = draining;
     this.path = path;
     this.flash = flash;
     this.ceiling = ceiling;
@@ -18,5 +23,10 @@ public final class LocalDir {
 
   public String appDir(String user, String appId) {
     return path + "/usercache/" + user + "/appcache/" + appId;
+  }
+
+  /** Whether it can go into a shell command, inside quotes that are YARN's and the job's. */
+  public static boolean isSafeInShell(String path) {
+    return SAFE_IN_SHELL.matcher(path).matches();
   }
 }

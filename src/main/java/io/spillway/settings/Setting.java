@@ -10,7 +10,8 @@ public enum Setting {
   CEILING("ceiling", ""),
   REQUIRE_MOUNT("require-mount", "true"),
   USERS("users", "*"),
-  WRITE_BUDGET("write-budget", "0");
+  WRITE_BUDGET("write-budget", "0"),
+  DRAIN_DIRS("drain-dirs", "");
 
   public static final String PREFIX = "yarn.nodemanager.spillway.";
 

@@ -9,11 +9,15 @@ import io.spillway.placement.Ceiling;
 import io.spillway.protocol.Message;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -33,12 +37,40 @@ public final class Settings {
 
   private final ImmutableSet<String> users;
 
-  /** Throws a {@link SettingsException} for any setting that is malformed or contradicted. */
+  private final List<String> problems;
+
+  /** Throws a {@link SettingsException} for all settings that are malformed or contradicted. */
   public Settings(Configuration conf) {
-    localDirs = readLocalDirs(conf);
-    driveWritesPerDay = Setting.WRITE_BUDGET.number(conf);
-    requireMount = Setting.REQUIRE_MOUNT.flag(conf);
+    this(conf, new ArrayList<>());
+    if (!problems.isEmpty()) {
+      throw new SettingsException(problems);
+    }
+  }
+
+  private Settings(Configuration conf, List<String> problems) {
+    this.problems = problems;
+    localDirs = attempt(() -> readLocalDirs(conf), ImmutableList.of());
+    driveWritesPerDay = attempt(() -> Setting.WRITE_BUDGET.number(conf), 0.0);
+    requireMount = attempt(() -> Setting.REQUIRE_MOUNT.flag(conf), true);
     users = ImmutableSet.copyOf(Setting.USERS.list(conf));
+  }
+
+  /** Adds what is wrong to the list, and takes the default in its place. */
+  public static Settings asFarAsValid(Configuration conf, List<String> problems) {
+    return new Settings(conf, problems);
+  }
+
+  /**
+   * Where Spillway keeps what must outlast a restart and the flash drive: on the first hard disk.
+   */
+  public Path stateDir() {
+    LocalDir hdd =
+        localDirs.stream()
+            .filter(dir -> !dir.flash)
+            .findFirst()
+            .orElseThrow(
+                () -> new SettingsException(LOCAL_DIRS, "it is empty. List the hard disks."));
+    return Paths.get(hdd.path, "spillway");
   }
 
   public boolean serves(String user) {
@@ -66,38 +98,73 @@ public final class Settings {
     return keys;
   }
 
-  private static ImmutableList<LocalDir> readLocalDirs(Configuration conf) {
-    String flashKey = Setting.FLASH_DIRS.key;
+  private List<LocalDir> readLocalDirs(Configuration conf) {
+    Ceilings ceilings = attempt(() -> new Ceilings(conf), new Ceilings(new Configuration(false)));
+    Ceiling flashCeiling = attempt(ceilings::flash, ceilings.hdd());
     Set<String> paths = paths(LOCAL_DIRS, Setting.split(conf.get(LOCAL_DIRS, "")));
     Set<String> realPaths = paths.stream().map(Settings::real).collect(toSet());
-    Set<String> realFlash = new HashSet<>();
-    for (String dir : paths(flashKey, Setting.FLASH_DIRS.list(conf))) {
-      if (!realPaths.contains(real(dir))) {
-        throw new SettingsException(
-            flashKey, dir + " is not in " + LOCAL_DIRS + ". Add it there, or remove it here.");
-      }
-      realFlash.add(real(dir));
-    }
+    Set<String> realFlash = realPathsAmong(Setting.FLASH_DIRS, conf, realPaths, LOCAL_DIRS);
+    Set<String> realDraining =
+        realPathsAmong(Setting.DRAIN_DIRS, conf, realFlash, Setting.FLASH_DIRS.key);
     if (!realFlash.isEmpty() && realFlash.equals(realPaths)) {
-      throw new SettingsException(
-          flashKey,
-          "every local dir is flash, so there is nowhere to spill. Add the hard disks to "
+      problems.add(
+          Setting.FLASH_DIRS.key
+              + ": every local dir is flash, so there is nowhere to spill. Add the hard disks to "
               + LOCAL_DIRS
               + ".");
     }
     if (!realFlash.isEmpty() && paths.size() > Message.MAX_VOLUMES) {
-      throw new SettingsException(
-          LOCAL_DIRS,
-          paths.size() + " dirs are too many. List at most " + Message.MAX_VOLUMES + ".");
+      problems.add(
+          LOCAL_DIRS
+              + ": "
+              + paths.size()
+              + " dirs are too many. List at most "
+              + Message.MAX_VOLUMES
+              + ".");
     }
-    Ceilings ceilings = new Ceilings(conf);
-    Ceiling flashCeiling = ceilings.flash();
     ImmutableList.Builder<LocalDir> dirs = ImmutableList.builder();
     for (String path : paths) {
       boolean flash = realFlash.contains(real(path));
-      dirs.add(new LocalDir(path, flash, flash ? flashCeiling : ceilings.hdd()));
+      dirs.add(
+          new LocalDir(
+              path,
+              flash,
+              realDraining.contains(real(path)),
+              flash ? flashCeiling : ceilings.hdd()));
     }
     return dirs.build();
+  }
+
+  private Set<String> realPathsAmong(
+      Setting setting, Configuration conf, Set<String> allowed, String allowedKey) {
+    Set<String> found = new HashSet<>();
+    for (String dir :
+        attempt(() -> paths(setting.key, setting.list(conf)), ImmutableSet.<String>of())) {
+      if (allowed.contains(real(dir))) {
+        found.add(real(dir));
+      } else {
+        problems.add(
+            setting.key
+                + ": "
+                + dir
+                + " is not in "
+                + allowedKey
+                + ". Add it there, or remove it here.");
+      }
+    }
+    return found;
+  }
+
+  private <T> T attempt(Supplier<T> read, T otherwise) {
+    try {
+      return read.get();
+    } catch (SettingsException e) {
+      problems.add(String.valueOf(e.getMessage()));
+    } catch (NumberFormatException e) {
+      problems.add(
+          "yarn.nodemanager.disk-health-checker.*: " + e.getMessage() + ". Write a plain number.");
+    }
+    return otherwise;
   }
 
   private static Set<String> paths(String key, List<String> entries) {

@@ -1,5 +1,10 @@
 package io.spillway.settings;
 
+import com.google.common.base.Strings;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
@@ -13,7 +18,7 @@ public final class Wiring {
   private Wiring() {}
 
   public static void requireListener(Configuration conf) {
-    if (!Setting.split(conf.get(LISTENERS, "")).contains(LISTENER)) {
+    if (!hasListener(conf)) {
       throw new SettingsException(
           LISTENERS,
           LISTENER + " is missing. Add it there, or remove spillway from " + SERVICES + ".");
@@ -21,14 +26,9 @@ public final class Wiring {
   }
 
   public static void requireService(Configuration conf) {
-    if (conf.getBoolean(SERVICES + ".manifest.enabled", false)) {
-      // The manifest names the services, and is not read until later.
+    // A manifest names the services, and is not read until later.
+    if (isByManifest(conf) || hasService(conf)) {
       return;
-    }
-    for (String name : Setting.split(conf.get(SERVICES, ""))) {
-      if (SERVICE.equals(conf.getTrimmed(SERVICES + '.' + name + ".class"))) {
-        return;
-      }
     }
     throw new SettingsException(
         SERVICES,
@@ -43,11 +43,63 @@ public final class Wiring {
             + ".");
   }
 
+  /** Checks for what would stop YARN from loading the service, before Spillway could say why. */
+  public static void requireLoadable(Configuration conf) {
+    if (!conf.getTrimmed(SERVICES + ".spillway.classpath", "").isEmpty()) {
+      throw separateClassLoader();
+    }
+    if (!isByManifest(conf) && hasBlanks(conf)) {
+      throw new SettingsException(
+          SERVICES, "YARN takes spaces and line breaks here for part of a name. Remove them.");
+    }
+  }
+
+  /**
+   * The properties that would load both halves, beside the services and listeners that are there.
+   */
+  public static Map<String, String> linesToSet(Configuration conf) {
+    Map<String, String> lines = new LinkedHashMap<>();
+    if (!isByManifest(conf) && (!hasService(conf) || hasBlanks(conf))) {
+      lines.put(SERVICES, listWith(conf, SERVICES, "spillway"));
+      lines.put(SERVICES + ".spillway.class", SERVICE);
+    }
+    if (!hasListener(conf)) {
+      lines.put(LISTENERS, listWith(conf, LISTENERS, LISTENER));
+    }
+    return lines;
+  }
+
   /** The service was loaded apart from the listener, so the two cannot meet. */
   public static SettingsException separateClassLoader() {
     return new SettingsException(
         SERVICES + ".spillway.classpath",
         "Spillway cannot run in a class loader of its own. Remove this setting, or the service's"
             + " files from the manifest, and put the jar on the NodeManager's classpath.");
+  }
+
+  private static boolean isByManifest(Configuration conf) {
+    return conf.getBoolean(SERVICES + ".manifest.enabled", false);
+  }
+
+  private static boolean hasService(Configuration conf) {
+    return Setting.split(conf.get(SERVICES, "")).stream()
+        .anyMatch(name -> SERVICE.equals(conf.getTrimmed(SERVICES + '.' + name + ".class")));
+  }
+
+  private static boolean hasListener(Configuration conf) {
+    return Setting.split(conf.get(LISTENERS, "")).contains(LISTENER);
+  }
+
+  private static boolean hasBlanks(Configuration conf) {
+    return conf.getStringCollection(SERVICES).stream().anyMatch(name -> !name.equals(name.trim()));
+  }
+
+  // As written, so that a ${variable} stays one.
+  private static String listWith(Configuration conf, String key, String entry) {
+    Set<String> entries = new LinkedHashSet<>(Setting.split(Strings.nullToEmpty(conf.getRaw(key))));
+    if (!Setting.split(conf.get(key, "")).contains(entry)) {
+      entries.add(entry);
+    }
+    return String.join(",", entries);
   }
 }

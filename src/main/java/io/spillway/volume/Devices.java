@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.List;
+import java.util.Optional;
 
 /** Reads the kernel's counters for a block device. */
 public final class Devices {
@@ -19,9 +20,7 @@ public final class Devices {
   }
 
   public static Traffic trafficOf(long device) {
-    long major = device >> 8 & 0xfff;
-    long minor = (device & 0xff) | (device >> 12 & 0xfff00);
-    Path stat = Paths.get("/sys/dev/block/" + major + ':' + minor + "/stat");
+    Path stat = sysDirOf(device).resolve("stat");
     try {
       if (!Files.exists(stat)) {
         return Traffic.UNKNOWN;
@@ -31,9 +30,28 @@ public final class Devices {
       return new Traffic(
           Long.parseLong(fields.get(2)) * SECTOR_BYTES,
           Long.parseLong(fields.get(6)) * SECTOR_BYTES,
-          Long.parseLong(fields.get(9)));
+          Long.parseLong(fields.get(9)),
+          Long.parseLong(fields.get(0)) + Long.parseLong(fields.get(4)));
     } catch (IOException e) {
       return Traffic.UNKNOWN;
     }
+  }
+
+  /** Empty for a filesystem that has no block device. */
+  public static Optional<Boolean> isRotational(long device) throws IOException {
+    // A partition has its disk's queue.
+    for (String name : new String[] {"queue/rotational", "../queue/rotational"}) {
+      Path flag = sysDirOf(device).resolve(name);
+      if (Files.exists(flag)) {
+        return Optional.of(Files.readAllLines(flag).contains("1"));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static Path sysDirOf(long device) {
+    long major = device >> 8 & 0xfff;
+    long minor = (device & 0xff) | (device >> 12 & 0xfff00);
+    return Paths.get("/sys/dev/block/" + major + ':' + minor);
   }
 }

@@ -23,10 +23,7 @@ public final class Probe {
 
   public Reading read() {
     try {
-      Path nearest = dir;
-      while (Files.notExists(nearest)) {
-        nearest = requireNonNull(nearest.getParent());
-      }
+      Path nearest = nearestExisting(dir);
       long device = Devices.deviceOf(nearest);
       if (mustBeMounted && device == Devices.deviceOf(Paths.get("/"))) {
         return Reading.unusable(Health.ABSENT);
@@ -42,6 +39,15 @@ public final class Probe {
     } catch (IOException e) {
       return Reading.unusable(Health.FAILED);
     }
+  }
+
+  /** The dir, or the nearest one above it that exists. */
+  public static Path nearestExisting(Path dir) {
+    Path nearest = dir.toAbsolutePath();
+    while (Files.notExists(nearest)) {
+      nearest = requireNonNull(nearest.getParent());
+    }
+    return nearest;
   }
 
   /** What to tell an operator, after the dir's name. */

@@ -71,6 +71,12 @@ public final class WriteBudget {
     return spentBytes / bytesPerDay;
   }
 
+  /** What is written while there is no budget is not held against the next. */
+  public void pause() {
+    counterBytes = -1;
+    spentBytes = 0;
+  }
+
   public void storeIfDue() throws IOException {
     if (Math.abs(updatedAtMillis - storedAtMillis) < STORE_EVERY_MILLIS) {
       return;

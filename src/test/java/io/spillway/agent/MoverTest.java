@@ -2,6 +2,7 @@ package io.spillway.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.placement.Ceiling;
 import io.spillway.testing.LocalService;
 import io.spillway.testing.Processes;
 import java.io.File;
@@ -62,6 +63,28 @@ final class MoverTest {
     assertThat(service.filesOn(0).size()).isBetween(1, FILES / 2 + 1);
     names.forEach(File::delete);
     assertThat(service.filesOn(0, 1, 2)).isEmpty();
+  }
+
+  @Test
+  void aDrainedDriveLosesSparksOutputAndIndexesAtOnceAndTakesNoMore() throws Exception {
+    SparkFiles spark = parts.agent().spark;
+    Path subdir = Files.createDirectories(Paths.get(service.appDirs.get(1), "blockmgr-1", "0c"));
+    List<File> names = new ArrayList<>();
+    for (String name :
+        new String[] {"shuffle_1_1_0.data", "shuffle_1_1_0.index", "shuffle_1_2_0.data"}) {
+      names.add(spark.wrap(subdir.resolve(name).toFile()));
+    }
+    write(spark.open((BlockFile) names.get(0), false), 0);
+    write(spark.open((BlockFile) names.get(1), false), 1);
+    assertThat(service.filesOn(0)).hasSize(2);
+
+    service.ledger.configure(0, new Ceiling(0.99, 0, 0, Ceiling.NO_SIZE), true);
+    write(spark.open((BlockFile) names.get(2), false), 2);
+
+    Processes.await("the drive to empty", () -> moveAndCount(0) == 0);
+    for (int file = 0; file < names.size(); file++) {
+      assertThat(names.get(file)).hasBinaryContent(content(file));
+    }
   }
 
   @Test

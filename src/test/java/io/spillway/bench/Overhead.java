@@ -3,13 +3,14 @@ package io.spillway.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.ImmutableMap;
 import com.google.common.io.ByteStreams;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.spillway.agent.AgentParts;
 import io.spillway.nodemanager.NodeParts;
 import io.spillway.protocol.Message;
+import io.spillway.sizing.ModelledHistory;
+import io.spillway.testing.Cli;
 import io.spillway.testing.LocalService;
 import io.spillway.testing.Processes;
 import io.spillway.testing.RawClient;
@@ -24,7 +25,9 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.LocalDirAllocator;
 
@@ -44,20 +47,14 @@ public final class Overhead {
     Path home = Files.createTempDirectory(Paths.get("target").toAbsolutePath(), "overhead");
     try (LocalService service = new LocalService(home, home, 12, "20g")) {
       Overhead overhead = new Overhead(home, service);
-      ImmutableMap<String, Signals.Action> all =
-          ImmutableMap.of(
-              "start",
-              overhead::agentStart,
-              "container",
-              overhead::allocationInContainer,
-              "node",
-              overhead::allocationInNodeManager,
-              "crowd",
-              overhead::crowd,
-              "stream",
-              overhead::streams,
-              "scale",
-              Scale::run);
+      Map<String, Signals.Action> all = new LinkedHashMap<>();
+      all.put("start", overhead::agentStart);
+      all.put("container", overhead::allocationInContainer);
+      all.put("node", overhead::allocationInNodeManager);
+      all.put("crowd", overhead::crowd);
+      all.put("stream", overhead::streams);
+      all.put("scale", Scale::run);
+      all.put("report", overhead::report);
       for (String part : parts.length > 0 ? Arrays.asList(parts) : all.keySet()) {
         all.get(part).run();
       }
@@ -188,6 +185,28 @@ public final class Overhead {
       nanos[which] += System.nanoTime() - start;
     }
     return (double) nanos[0] / nanos[1];
+  }
+
+  private void report() throws Exception {
+    Path histories = home.resolve("histories");
+    for (int node = 0; node < 1000; node++) {
+      ModelledHistory.write(histories.resolve("node" + node), node, 30);
+    }
+    System.out.println("A month of 1,000 modelled nodes: " + Processes.run("du", "-sh", histories));
+    long start = System.nanoTime();
+    String printed =
+        Cli.run(
+            0,
+            Arrays.asList("-Xmx512m"),
+            "report",
+            histories,
+            "--scale",
+            6,
+            "-o",
+            "target/fleet-report.html");
+    System.out.printf(
+        "%s%nThe report took %.1f s in a heap of 512 MB%n",
+        printed, (System.nanoTime() - start) / 1e9);
   }
 
   private double[] task(boolean agent, int allocations, String option) throws Exception {

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.spillway.settings.Setting;
+import io.spillway.testing.Cli;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.ClusterNode;
 import io.spillway.testing.FileWatch;
@@ -77,6 +78,10 @@ public final class Demo {
               });
       boolean sorted = sort.isSorted();
       out.printf("%nThe output is %s.%n", sorted ? "sorted and complete" : "WRONG");
+      // The node finishes its history as it stops.
+      cluster.stopNodes();
+      Path history = node.localDirs.get(1).resolve("spillway/history");
+      out.printf("%n%s%n", Cli.run(0, "report", history, "-o", "target/demo-report.html"));
       return sorted;
     }
   }

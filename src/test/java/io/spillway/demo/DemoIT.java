@@ -18,7 +18,9 @@ final class DemoIT {
     assertThat(Demo.run(home, new PrintStream(printed, true, "UTF-8"))).isTrue();
 
     String text = printed.toString("UTF-8");
-    assertThat(text).contains("map 100% reduce 100%", "SpilledBytes", "FlashAllocatedBytes");
+    assertThat(text)
+        .contains(
+            "map 100% reduce 100%", "SpilledBytes", "FlashAllocatedBytes", "Recommended drive");
     Matcher peak = Pattern.compile("Flash held (\\d+) MB").matcher(text);
     assertThat(peak.find()).isTrue();
     assertThat(Integer.parseInt(peak.group(1)))

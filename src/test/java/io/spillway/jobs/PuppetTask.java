@@ -7,6 +7,8 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -58,6 +60,8 @@ public final class PuppetTask {
     switch (order) {
       case "try":
         return tryOne(name);
+      case "mismatch":
+        return loadHadoopOutOfTheAgentsSight();
       case "promise":
         return allocator.getLocalPathForWrite(name, 8 << 20, conf).toString();
       case "finish":
@@ -67,6 +71,17 @@ public final class PuppetTask {
         return "";
       default:
         return "";
+    }
+  }
+
+  private static String loadHadoopOutOfTheAgentsSight() throws IOException {
+    URL jar = LocalDirAllocator.class.getProtectionDomain().getCodeSource().getLocation();
+    try (URLClassLoader isolated = new URLClassLoader(new URL[] {jar}, null)) {
+      return isolated
+          .loadClass(LocalDirAllocator.class.getName() + "$AllocatorPerContext")
+          .getName();
+    } catch (ClassNotFoundException e) {
+      throw new IOException(e);
     }
   }
 

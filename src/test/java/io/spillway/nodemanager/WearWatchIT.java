@@ -24,7 +24,7 @@ final class WearWatchIT {
       conf.set(YarnConfiguration.NM_LOCAL_DIRS, String.join(",", service.dirs));
       conf.set(Setting.FLASH_DIRS.key, service.dirs.get(0));
       conf.set(Setting.WRITE_BUDGET.key, "0.5");
-      new WearWatch(0, new Settings(conf), service.ledger).start(chores);
+      new WearWatch(0, () -> new Settings(conf), service.ledger).start(chores);
       AgentParts agent = new AgentParts(service);
       assertThat(agent.allocate("a_spill_1.out", 1000).toString()).startsWith(service.dirs.get(0));
 

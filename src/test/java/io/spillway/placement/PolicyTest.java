@@ -9,6 +9,7 @@ import com.google.common.collect.ImmutableMap;
 import io.spillway.protocol.Kind;
 import io.spillway.protocol.Message;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 final class PolicyTest {
@@ -92,9 +93,9 @@ final class PolicyTest {
 
   @Test
   void aSpillAvoidsTheDisksThatHdfsKeepsBusy() {
-    node.traffic[1] = new Traffic(100 * MIB, 0, 900);
-    node.traffic[3] = new Traffic(0, 5 * MIB, 800);
-    node.traffic[2] = new Traffic(20 * MIB, 0, 100);
+    node.traffic[1] = new Traffic(100 * MIB, 0, 900, 0);
+    node.traffic[3] = new Traffic(0, 5 * MIB, 800, 0);
+    node.traffic[2] = new Traffic(20 * MIB, 0, 100, 0);
     node.pass(1);
 
     assertThat(task.place(Kind.SPILL, 2 * CEILING).volume).isEqualTo(2);
@@ -197,5 +198,16 @@ final class PolicyTest {
     node.ledger.endScan(FLASH, ImmutableMap.of("app-user/app", 600 * MIB));
 
     assertThat(task.write(Kind.OUTPUT, 10 * MIB)).isNotEqualTo(FLASH);
+  }
+
+  @Test
+  void outputsThatStartTogetherDoNotAllTakeTheDiskThatIsIdleForNow() {
+    node.usedBytes[FLASH] = CEILING;
+    node.traffic[1] = new Traffic(50 * MIB, 0, 900, 0);
+    node.traffic[3] = new Traffic(50 * MIB, 0, 900, 0);
+    node.pass(1);
+
+    assertThat(IntStream.range(0, 3).map(file -> task.place(Kind.OUTPUT, 0).volume))
+        .containsExactly(2, 1, 3);
   }
 }

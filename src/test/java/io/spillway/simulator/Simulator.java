@@ -1,5 +1,6 @@
 package io.spillway.simulator;
 
+import io.spillway.sizing.ModelledDrive;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
@@ -9,7 +10,6 @@ import java.util.stream.Stream;
 
 /** Prints the hard-disk time that first-fit and the real policy save, as shares of the bound. */
 public final class Simulator {
-  private static final double CEILING_SHARE = 0.88;
 
   private Simulator() {}
 
@@ -37,11 +37,12 @@ public final class Simulator {
 
   /** First-fit's share of the bound, then the policy's. */
   static double[] shares(List<TracedFile> trace, long driveBytes) {
-    long ceilingBytes = (long) (driveBytes * CEILING_SHARE);
+    long ceilingBytes = (long) (driveBytes * ModelledDrive.CEILING_SHARE);
     double bound = Yardsticks.clairvoyantBound(trace, ceilingBytes);
     return new double[] {
       Yardsticks.firstFit(trace, ceilingBytes) / bound,
-      Replay.savedSeconds(trace, driveBytes, CEILING_SHARE) / bound
+      new Replay(trace, driveBytes).onFlash.stream().mapToDouble(TracedFile::hddSeconds).sum()
+          / bound
     };
   }
 

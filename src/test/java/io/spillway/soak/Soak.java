@@ -57,6 +57,8 @@ public final class Soak implements Callable<Integer> {
       NodeProcess node =
           undo.closing(new NodeProcess(cluster.nodeSettings(drive.root.resolve("yarn"))));
       node.settings.setInt(YarnConfiguration.NM_PMEM_MB, 4096);
+      node.settings.setLong(
+          YarnConfiguration.NM_LOG_RETAIN_SECONDS, MINUTES.toSeconds(minutes + 60L));
       node.start();
       Faults faults = new Faults(drive, node, seed, out);
       Jobs jobs = new Jobs(cluster, faults, out);

@@ -90,6 +90,8 @@ public final class Cluster implements AutoCloseable {
     settings.set(YarnConfiguration.NM_BIND_HOST, "localhost");
     settings.setInt("mapreduce.shuffle.port", 0);
     settings.setInt(YarnConfiguration.NM_PROCESS_KILL_WAIT_MS, 1000);
+    // A node that still has logs to delete takes 10 seconds longer to stop.
+    settings.setInt(YarnConfiguration.NM_LOG_RETAIN_SECONDS, 0);
     settings.setInt(YarnConfiguration.NM_PMEM_MB, 1536);
     settings.setBoolean(YarnConfiguration.NM_PMEM_CHECK_ENABLED, false);
     settings.setBoolean(YarnConfiguration.NM_VMEM_CHECK_ENABLED, false);

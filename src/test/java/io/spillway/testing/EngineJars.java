@@ -51,6 +51,12 @@ public final class EngineJars {
             .toArray(String[]::new));
   }
 
+  public static Path jmxExporter() throws Exception {
+    String name = "jmx_prometheus_javaagent";
+    return fetch("jmx-exporter", dependency("io.prometheus.jmx:" + name + ":1.0.1", ALONE))
+        .resolve(name + "-1.0.1.jar");
+  }
+
   public static Path jazzer() throws Exception {
     return fetch("jazzer", dependency("com.code-intelligence:jazzer:0.30.0", ""));
   }

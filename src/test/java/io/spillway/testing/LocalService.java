@@ -47,6 +47,10 @@ public final class LocalService implements AutoCloseable {
   private final Thread prober = new Thread(this::probeUntilClosed, "prober");
   private Endpoint endpoint;
   private int containers;
+
+  /** Whether agents are told that the node has no flash. */
+  public boolean observing;
+
   private volatile boolean closed;
 
   /** Starts a service with this ceiling setting, and its hard disks under {@code home}. */
@@ -85,7 +89,7 @@ public final class LocalService implements AutoCloseable {
   public Ticket startContainer(String app) {
     String id = String.format("container_1_0001_01_%06d", ++containers);
     ledger.containerStarted(app, "user", id, Role.TASK);
-    return new Ticket(endpoint.port(), id, identity.secretOf(id), appDirs, 1);
+    return new Ticket(endpoint.port(), id, identity.secretOf(id), appDirs, observing ? 0 : 1);
   }
 
   /** A JVM with the environment of a new container, and with the agent if asked. */

@@ -161,7 +161,7 @@ public final class NodeProcess extends TestNode implements AutoCloseable {
     return Splitter.on("Registered with ResourceManager").splitToList(log()).size();
   }
 
-  private void write(Configuration conf, String name) throws IOException {
+  public void write(Configuration conf, String name) throws IOException {
     ByteArrayOutputStream xml = new ByteArrayOutputStream();
     conf.writeXml(xml);
     WholeFile.write(confDir.resolve(name), xml.toByteArray(), "rw-r--r--");

@@ -95,6 +95,12 @@ public final class Processes {
     assumeTrue(available, want);
   }
 
+  public static void assumeInstalled(String program) throws Exception {
+    assumeAvailable(
+        new ProcessBuilder("sh", "-c", "command -v " + program).start().waitFor() == 0,
+        program + " is not installed");
+  }
+
   public static int freePort() throws IOException {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();

@@ -1,0 +1,232 @@
+package io.spillway.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toList;
+
+import io.spillway.metrics.Words;
+import io.spillway.settings.Settings;
+import io.spillway.settings.SettingsException;
+import io.spillway.sizing.Findings;
+import io.spillway.sizing.Fleet;
+import io.spillway.sizing.HistoryWriter;
+import io.spillway.sizing.Page;
+import io.spillway.sizing.Plan;
+import io.spillway.sizing.Sizing;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Sizes the drive from the history of one node or many. */
+@Command(
+    name = "report",
+    description =
+        "Merges nodes' histories into one HTML page that sizes the flash drive and the hard disks.",
+    sortOptions = false,
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  hadoop jar spillway.jar report",
+      "  hadoop jar spillway.jar report histories/ --scale 6 --drive-gb 3200,6400",
+      "  hadoop jar spillway.jar report histories/ --json --node-price 9000 \\",
+      "      --hdd-price 250 --flash-price-per-tb 150"
+    },
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "0:The report was written.",
+      "1:A history could not be read, or the page written.",
+      "2:Wrong usage."
+    })
+final class Report extends Subcommand {
+  private static final int MAX_SIZES = 16;
+
+  private final Plan plan = new Plan();
+
+  @Parameters(
+      paramLabel = "PATH",
+      description = "History files, or dirs to search for them. By default, this node's.")
+  private List<Path> paths = new ArrayList<>();
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FILE",
+      description = "The page (default: ${DEFAULT-VALUE}).")
+  private Path output = Paths.get("spillway-report.html");
+
+  @Option(
+      names = "--scale",
+      paramLabel = "N",
+      description = "Plan for nodes that do N times the work (default: ${DEFAULT-VALUE}).")
+  private double scale = plan.scale;
+
+  @Option(
+      names = "--drive-gb",
+      split = ",",
+      paramLabel = "GB",
+      description = "The drive sizes to compare.")
+  private List<Double> driveGigabytes = new ArrayList<>();
+
+  @Option(
+      names = "--flash-percent",
+      paramLabel = "N",
+      description = "Of temporary bytes, that the drive must take (default: ${DEFAULT-VALUE}).")
+  private double flashPercent = 100 * plan.wantedFlashShare;
+
+  @Option(
+      names = "--dwpd",
+      paramLabel = "N",
+      description =
+          "The drive writes a day that the drive is rated for (default: ${DEFAULT-VALUE}).")
+  private double dwpd = plan.ratedDriveWritesPerDay;
+
+  @Option(
+      names = "--headroom-percent",
+      paramLabel = "N",
+      description = "Of the hard disks' time, to keep free (default: ${DEFAULT-VALUE}).")
+  private double headroomPercent = 100 * plan.headroom;
+
+  @ArgGroup(exclusive = false, heading = "%nPrices, in any one currency:%n")
+  private @Nullable Prices prices;
+
+  static final class Prices {
+    @Option(
+        names = "--node-price",
+        required = true,
+        paramLabel = "N",
+        description = "Today's node, without its drives.")
+    double node;
+
+    @Option(
+        names = "--planned-node-price",
+        paramLabel = "N",
+        description = "The planned node, without its drives. Needed with --scale.")
+    @Nullable Double plannedNode;
+
+    @Option(
+        names = "--hdd-price",
+        required = true,
+        paramLabel = "N",
+        description = "One hard disk.")
+    double hdd;
+
+    @Option(
+        names = "--flash-price-per-tb",
+        required = true,
+        paramLabel = "N",
+        description = "A terabyte of flash.")
+    double flashTerabyte;
+  }
+
+  @Override
+  public Integer call() {
+    readPlan();
+    try {
+      Sizing sizing = size(paths.isEmpty() ? Arrays.asList(ownHistory()) : paths);
+      Files.write(output, Page.of(sizing).getBytes(UTF_8));
+      print(sizing);
+      return 0;
+    } catch (IOException | UncheckedIOException | SettingsException e) {
+      // These say no more than the path.
+      boolean terse = e instanceof java.nio.file.FileSystemException;
+      err()
+          .printf(
+              "%n%s%n",
+              terse ? e.getClass().getSimpleName() + ": " + e.getMessage() : e.getMessage());
+      return 1;
+    }
+  }
+
+  private void readPlan() {
+    plan.scale = within("--scale", scale, 0.01, 1000);
+    plan.wantedFlashShare = within("--flash-percent", flashPercent, 1, 100) / 100;
+    plan.ratedDriveWritesPerDay = within("--dwpd", dwpd, 0.01, 1e6);
+    plan.headroom = within("--headroom-percent", headroomPercent, 0, 90) / 100;
+    require(
+        driveGigabytes.size() <= MAX_SIZES, "--drive-gb takes at most " + MAX_SIZES + " sizes.");
+    plan.driveBytes =
+        driveGigabytes.stream()
+            .map(size -> (long) (within("--drive-gb", size, 0.001, 1e6) * 1e9))
+            .collect(toList());
+    if (prices != null) {
+      require(
+          prices.plannedNode != null || scale == 1,
+          "With --scale and prices, give --planned-node-price too.");
+      plan.prices =
+          new Plan.Prices(
+              price("--node-price", prices.node),
+              price(
+                  "--planned-node-price",
+                  prices.plannedNode == null ? prices.node : prices.plannedNode),
+              price("--hdd-price", prices.hdd),
+              price("--flash-price-per-tb", prices.flashTerabyte));
+    }
+  }
+
+  private Path ownHistory() throws IOException {
+    Path dir = new Settings(configuration()).stateDir().resolve(HistoryWriter.DIR);
+    if (Files.notExists(dir)) {
+      throw new IOException(
+          "This node has no history in "
+              + dir
+              + ". Spillway starts one a minute after the NodeManager.");
+    }
+    return dir;
+  }
+
+  private Sizing size(List<Path> places) throws IOException {
+    List<Path> files = Fleet.filesIn(places);
+    Fleet fleet = new Fleet();
+    if (!files.isEmpty()) {
+      Progress reading = new Progress(err(), "Reading " + files.size() + " file(s)");
+      for (int done = 0; done < files.size(); ) {
+        fleet.add(files.get(done));
+        reading.reach((double) ++done / files.size());
+      }
+    }
+    if (fleet.isEmpty()) {
+      throw new IOException(
+          "No history was found in "
+              + places
+              + ". Copy spillway/history from each node's first hard disk.");
+    }
+    return new Sizing(fleet, plan, new Progress(err(), "Replaying")::reach);
+  }
+
+  private void print(Sizing sizing) {
+    if (json) {
+      out().println(toJson(sizing));
+      return;
+    }
+    out().printf("%s%n%n", Findings.scope(sizing));
+    table(Findings.headlines(sizing));
+    out().println();
+    Findings.cautions(sizing).forEach(out()::println);
+    out().println("The page is " + output);
+  }
+
+  private double price(String option, double value) {
+    return within(option, value, 0, 1e12);
+  }
+
+  private double within(String option, double value, double least, double most) {
+    require(
+        value >= least && value <= most,
+        option
+            + " must be between "
+            + java.math.BigDecimal.valueOf(least).stripTrailingZeros().toPlainString()
+            + " and "
+            + Words.number(most)
+            + ", not "
+            + value
+            + ".");
+    return value;
+  }
+}

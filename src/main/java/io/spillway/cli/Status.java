@@ -1,0 +1,202 @@
+package io.spillway.cli;
+
+import static io.spillway.metrics.Words.percent;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.CaseFormat;
+import com.google.common.base.Throwables;
+import io.spillway.metrics.Words;
+import java.io.IOException;
+import java.net.SocketException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Shows a running node. */
+@Command(
+    name = "status",
+    description = {
+      "Shows a node's flash use, spills, wear and heaviest applications.",
+      "HTTPS uses Hadoop's ssl-client.xml, and SPNEGO your Kerberos ticket."
+    },
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  hadoop jar spillway.jar status",
+      "  hadoop jar spillway.jar status node17 --watch",
+      "  hadoop jar spillway.jar status https://node17:8044 --json"
+    },
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "0:Every flash dir is in use or being drained.",
+      "1:A flash dir is out of use.",
+      "2:Wrong usage.",
+      "3:The node could not be read."
+    })
+final class Status extends Subcommand {
+  private static final int UNREAD = 3;
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "NODE",
+      description = "A host, host:port or URL. By default, this node.")
+  private @Nullable String node;
+
+  @Option(
+      names = "--watch",
+      description = "Show it again until interrupted. With --json, a line each time.")
+  private boolean watch;
+
+  @Option(
+      names = "--interval",
+      paramLabel = "SECONDS",
+      description = "Between refreshes (default: ${DEFAULT-VALUE}).")
+  private double seconds = 5;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    require(seconds >= 0.1, "--interval must be at least 0.1.");
+    NodeWeb web;
+    try {
+      web = new NodeWeb(node, configuration());
+    } catch (IOException | java.security.GeneralSecurityException | IllegalArgumentException e) {
+      err()
+          .println(
+              "Could not prepare to read "
+                  + (node == null ? "this node" : node)
+                  + ": "
+                  + e.getMessage());
+      return UNREAD;
+    }
+    int code = show(web);
+    while (watch && !out().checkError()) {
+      Thread.sleep((long) (1000 * seconds));
+      code = show(web);
+    }
+    return code;
+  }
+
+  private int show(NodeWeb web) throws InterruptedException {
+    NodeStatus status;
+    try {
+      status = new NodeStatus(web.address.toString(), web.attributes());
+    } catch (IOException | RuntimeException e) {
+      Throwable cause = Throwables.getRootCause(e);
+      boolean network =
+          cause instanceof SocketException
+              || cause instanceof java.net.UnknownHostException
+              || cause instanceof java.net.SocketTimeoutException;
+      err()
+          .println(
+              Words.plain(
+                  "Could not read " + web.address + ": " + (network ? cause : e.getMessage())));
+      return UNREAD;
+    }
+    if (json) {
+      out().println(toJson(status));
+    } else {
+      out().print(!watch ? "" : Ansi.AUTO.enabled() ? "\033[H\033[2J" : "\n");
+      print(status);
+    }
+    return status.hasLostFlash() ? 1 : 0;
+  }
+
+  private void print(NodeStatus status) {
+    out().printf("Spillway %s at %s%n%n", Words.plain(status.version), status.node);
+    if (status.dirs.stream().noneMatch(dir -> dir.flash)) {
+      out()
+          .printf(
+              "  No flash dir is set. %s of temporary data has been observed.%n",
+              bytes(status.observedBytes));
+    } else {
+      printTotals(status);
+    }
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(Arrays.asList("Dir", "Tier", "State", "Used", "Ceiling", "Wear"));
+    for (NodeStatus.Dir dir : status.dirs) {
+      rows.add(
+          Arrays.asList(
+              dir.dir,
+              dir.flash ? "flash" : "hdd",
+              dir.state(),
+              bytes(dir.usedBytes),
+              bytes(dir.ceilingBytes),
+              wear(dir)));
+    }
+    out().println();
+    table(rows);
+    printApplications("Most flash held", status.mostFlashHeld);
+    printApplications("Most spilled", status.mostSpilled);
+    status.warnings.forEach(warning -> out().printf("%n  %s%n", warning));
+  }
+
+  private void printTotals(NodeStatus status) {
+    String reasons =
+        status.spillsByReason.entrySet().stream()
+            .map(
+                reason ->
+                    Words.of(
+                            CaseFormat.UPPER_CAMEL.to(CaseFormat.UPPER_UNDERSCORE, reason.getKey()))
+                        + " "
+                        + reason.getValue())
+            .collect(joining(", "));
+    table(
+        Arrays.asList(
+            Arrays.asList(
+                "Flash used",
+                bytes(status.flashUsedBytes)
+                    + " of "
+                    + bytes(status.flashCeilingBytes)
+                    + "; peak "
+                    + bytes(status.flashPeakBytes)),
+            Arrays.asList(
+                "On flash",
+                status.flashShare == null
+                    ? "nothing has been written yet"
+                    : percent(status.flashShare)
+                        + " of "
+                        + bytes(status.flashWrittenBytes + status.spilledBytes)
+                        + " written since start"),
+            Arrays.asList("Files spilled", reasons.isEmpty() ? "none" : reasons),
+            Arrays.asList(
+                "Files moved",
+                status.rescuedFiles + " in mid-write, " + status.movedFiles + " later")));
+  }
+
+  private void printApplications(String title, List<NodeStatus.Application> applications) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(Arrays.asList(title, "User", "Holds on flash", "Wrote on flash", "Spilled"));
+    for (NodeStatus.Application app : applications) {
+      rows.add(
+          Arrays.asList(
+              app.id,
+              app.user,
+              bytes(app.flashHeldBytes),
+              bytes(app.flashWrittenBytes),
+              bytes(app.spilledBytes)));
+    }
+    if (!applications.isEmpty()) {
+      out().println();
+      table(rows);
+    }
+  }
+
+  private static String wear(NodeStatus.Dir dir) {
+    if (!dir.flash || dir.capacityBytes == 0) {
+      return "";
+    }
+    String budget =
+        dir.writeBudgetSpent > 0 ? "; " + percent(dir.writeBudgetSpent) + " of a day's budget" : "";
+    return Words.number((double) dir.writtenSinceBootBytes / dir.capacityBytes)
+        + " drive writes since boot"
+        + budget;
+  }
+
+  private static String bytes(long bytes) {
+    return Words.bytes((double) bytes);
+  }
+}

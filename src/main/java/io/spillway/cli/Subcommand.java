@@ -1,0 +1,90 @@
+package io.spillway.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Strings;
+import com.google.common.base.Throwables;
+import com.google.gson.GsonBuilder;
+import io.spillway.metrics.Words;
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** What every command has: help, JSON, and the node's configuration. */
+abstract class Subcommand implements Callable<Integer> {
+  @Spec private @Nullable CommandSpec spec;
+
+  @Option(names = "--json", description = "Print JSON instead of text.")
+  boolean json;
+
+  @Option(
+      names = "--site",
+      paramLabel = "FILE",
+      description = "A yarn-site.xml to read on top of Hadoop's own configuration.")
+  private @Nullable File site;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help message and exit.")
+  boolean help;
+
+  final PrintWriter out() {
+    return requireNonNull(spec).commandLine().getOut();
+  }
+
+  final PrintWriter err() {
+    return requireNonNull(spec).commandLine().getErr();
+  }
+
+  final void require(boolean condition, String problem) {
+    if (!condition) {
+      throw new ParameterException(requireNonNull(spec).commandLine(), problem);
+    }
+  }
+
+  /** On one line, so that a stream of them can be read line by line. */
+  static String toJson(Object value) {
+    return new GsonBuilder().serializeNulls().disableHtmlEscaping().create().toJson(value);
+  }
+
+  final Configuration configuration() throws IOException {
+    Configuration conf = new YarnConfiguration();
+    if (site != null) {
+      // Hadoop passes over a file that is missing without a word.
+      if (!site.isFile()) {
+        throw new IOException(site + " does not exist, or is not a file.");
+      }
+      conf.addResource(site.toURI().toURL());
+    }
+    try {
+      conf.size();
+    } catch (RuntimeException e) {
+      throw new IOException(
+          "The configuration cannot be read: " + Throwables.getRootCause(e).getMessage(), e);
+    }
+    return conf;
+  }
+
+  /** Prints rows in columns, without what could steer a terminal. */
+  final void table(List<List<String>> rows) {
+    for (List<String> row : rows) {
+      StringBuilder line = new StringBuilder();
+      for (int column = 0; column < row.size(); column++) {
+        int at = column;
+        int width = rows.stream().mapToInt(each -> each.get(at).length()).max().orElse(0);
+        line.append("  ").append(Strings.padEnd(Words.plain(row.get(column)), width, ' '));
+      }
+      out().println(com.google.common.base.CharMatcher.is(' ').trimTrailingFrom(line));
+    }
+  }
+}

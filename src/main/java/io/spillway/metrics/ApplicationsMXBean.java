@@ -1,0 +1,10 @@
+package io.spillway.metrics;
+
+import java.util.List;
+
+/** The running applications that hold the most flash, and those that have spilled the most. */
+public interface ApplicationsMXBean {
+  List<Applications.Row> getMostFlashHeld();
+
+  List<Applications.Row> getMostSpilled();
+}

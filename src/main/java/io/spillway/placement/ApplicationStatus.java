@@ -1,0 +1,33 @@
+package io.spillway.placement;
+
+import com.google.common.math.LongMath;
+import java.util.EnumMap;
+import java.util.Map;
+
+/** An application's figures on this node at one moment. */
+public final class ApplicationStatus {
+  public final String id;
+  public final String user;
+  public final long flashHeldBytes;
+
+  /** What it has written, by the reason for where each file went. */
+  public final Map<Reason, Long> writtenBytes;
+
+  ApplicationStatus(String id, Account account) {
+    this.id = id;
+    user = account.user;
+    flashHeldBytes = account.flashBytes() - account.promisedFlashBytes;
+    writtenBytes = new EnumMap<>(account.writtenBytes);
+  }
+
+  public long written(Reason reason) {
+    return writtenBytes.getOrDefault(reason, 0L);
+  }
+
+  public long spilledBytes() {
+    return writtenBytes.keySet().stream()
+        .filter(Reason::isSpill)
+        .mapToLong(this::written)
+        .reduce(0, LongMath::saturatedAdd);
+  }
+}

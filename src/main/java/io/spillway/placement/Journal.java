@@ -1,0 +1,21 @@
+package io.spillway.placement;
+
+import io.spillway.protocol.Kind;
+
+/**
+ * Hears of each temporary file's life, with its application as a number. It is called under the
+ * ledger's lock, so it does no I/O.
+ */
+public interface Journal {
+  Journal NONE = new Journal() {};
+
+  /** Takes the number of segments in which the application's output is read, or 0 if unknown. */
+  default void finished(int application, Kind kind, long bytes, double segments, boolean flash) {}
+
+  default void deleted(int application, Kind kind, long bytes) {}
+
+  /** A spill was renamed to be its task's output. */
+  default void promoted(int application, long bytes) {}
+
+  default void ended(int application) {}
+}

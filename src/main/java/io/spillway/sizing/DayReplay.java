@@ -1,0 +1,85 @@
+package io.spillway.sizing;
+
+import io.spillway.protocol.Kind;
+import io.spillway.sizing.ModelledDrive.Placed;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Plays the trace in one file of a history to a {@link ModelledDrive}. */
+final class DayReplay {
+  private static final int INDEX_BYTES_PER_SEGMENT = 16;
+
+  private final ModelledDrive drive;
+  private final double scale;
+  private final Map<Integer, Integer> applicationOfPiece = new HashMap<>();
+  private final com.google.common.collect.Table<Integer, Integer, Placed> pieces =
+      com.google.common.collect.HashBasedTable.create();
+  private double writtenBytes;
+  private double flashBytes;
+
+  private DayReplay(long driveBytes, double scale) {
+    drive = new ModelledDrive(driveBytes);
+    this.scale = scale;
+  }
+
+  /** The share of the written bytes that a drive of this size would have taken. */
+  static double flashShare(Path path, long driveBytes, double scale) {
+    DayReplay replay = new DayReplay(driveBytes, scale);
+    try {
+      HistoryFile file = new HistoryFile(path);
+      file.forEachRecord(
+          (minute, events) -> {
+            while (events.hasRemaining()) {
+              FileEvent event = FileEvent.readFrom(events, minute);
+              replay.drive.advanceTo((event.millis - file.startMillis) / 1000.0);
+              replay.enter(event);
+            }
+          });
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+    return replay.writtenBytes > 0 ? replay.flashBytes / replay.writtenBytes : 1;
+  }
+
+  private void enter(FileEvent event) {
+    if (event.type == FileEvent.Type.WRITTEN || event.type == FileEvent.Type.HELD) {
+      write(event);
+    } else if (event.type == FileEvent.Type.ENDED) {
+      drive.end(String.valueOf(event.id), pieces.row(event.id).values());
+      pieces.row(event.id).clear();
+    } else {
+      // Its birth is missing if a record could not be written.
+      Integer application = applicationOfPiece.get(event.id);
+      Placed piece = pieces.get(application, event.id);
+      if (piece != null && event.type == FileEvent.Type.PROMOTED) {
+        drive.promote(piece);
+      } else if (piece != null) {
+        drive.delete(piece);
+        pieces.remove(application, event.id);
+      }
+    }
+  }
+
+  private void write(FileEvent event) {
+    String app = String.valueOf(event.application);
+    long bytes = (long) (event.bytes * scale);
+    Placed piece = drive.create(app, event.kind, bytes, bytes);
+    drive.finish(piece);
+    pieces.put(event.application, event.id, piece);
+    applicationOfPiece.put(event.id, event.application);
+    if (event.type == FileEvent.Type.WRITTEN) {
+      writtenBytes += (double) bytes;
+      flashBytes += piece.isOnFlash() ? (double) bytes : 0;
+    }
+    // The policy learns the size of an application's segments from its indexes.
+    long indexBytes = (long) (event.segments * scale * INDEX_BYTES_PER_SEGMENT);
+    if (indexBytes > 0) {
+      Placed index = drive.create(app, Kind.INDEX, indexBytes, indexBytes);
+      drive.finish(index);
+      drive.delete(index);
+    }
+  }
+}

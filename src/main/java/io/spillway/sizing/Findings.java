@@ -1,0 +1,95 @@
+package io.spillway.sizing;
+
+import static io.spillway.metrics.Words.bytes;
+import static io.spillway.metrics.Words.number;
+import static io.spillway.metrics.Words.percent;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** A sizing's main results in words, for the terminal and for the top of the page. */
+public final class Findings {
+  private Findings() {}
+
+  public static String scope(Sizing sizing) {
+    String planned =
+        sizing.scale == 1
+            ? ""
+            : " Sizes are for a node that does " + number(sizing.scale) + " times the work.";
+    return number(sizing.nodes)
+        + (sizing.nodes == 1 ? " node" : " nodes")
+        + ", from "
+        + sizing.from
+        + " to "
+        + sizing.to
+        + "."
+        + planned;
+  }
+
+  /** Each as a name, a figure and a remark. */
+  public static List<List<String>> headlines(Sizing sizing) {
+    List<List<String>> lines = new ArrayList<>();
+    Sizing.Drive drive = sizing.recommendedDrive;
+    lines.add(
+        drive == null
+            ? Arrays.asList(
+                "Recommended drive",
+                "none",
+                sizing.writtenBytesPerDay > 0
+                    ? "no size compared takes "
+                        + percent(sizing.wantedFlashShare)
+                        + " within its endurance"
+                    : "no temporary data was written")
+            : Arrays.asList(
+                "Recommended drive",
+                bytes((double) drive.bytes),
+                "takes " + percent(drive.flashShare) + " of temporary bytes"));
+    lines.add(
+        Arrays.asList(
+            "Temporary data",
+            bytes(sizing.temporaryBytes.p999),
+            "at p99.9; " + bytes(sizing.temporaryBytes.max) + " at most"));
+    lines.add(
+        Arrays.asList(
+            "Five-year endurance",
+            bytes(sizing.enduranceBytesOverFiveYears),
+            bytes(sizing.writtenBytesPerDay) + " written a day"));
+    if (sizing.hddsNeeded != null && sizing.hdd != null) {
+      lines.add(
+          Arrays.asList(
+              "Hard disks needed",
+              number(sizing.hddsNeeded),
+              "with "
+                  + percent(sizing.headroom)
+                  + " headroom; "
+                  + number(sizing.hdd.drivesPerNode)
+                  + " today"));
+    }
+    Sizing.Cost cost = sizing.costPerUnitOfWork;
+    if (cost != null) {
+      lines.add(
+          Arrays.asList(
+              "Cost per unit of work",
+              number(cost.planned),
+              "against " + number(cost.today) + " today"));
+    }
+    return lines;
+  }
+
+  public static List<String> cautions(Sizing sizing) {
+    List<String> cautions = new ArrayList<>();
+    if (sizing.nodeDays < 7.0 * sizing.nodes - 0.1 * sizing.nodes) {
+      cautions.add(
+          "The history covers less than a week a node. Daily figures are extrapolated, and the largest jobs may be missing.");
+    }
+    if (sizing.tornFiles > 0) {
+      cautions.add(
+          sizing.tornFiles + " file(s) end in a torn or damaged record, and were read up to it.");
+    }
+    if (sizing.hdd == null) {
+      cautions.add("The local dirs are on no block device, so the hard disks' load is unknown.");
+    }
+    return cautions;
+  }
+}

@@ -1,0 +1,149 @@
+package io.spillway.sizing;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The histories of any number of nodes, merged. Its memory grows only with the number of files. */
+@SuppressWarnings("EnumOrdinal")
+public final class Fleet {
+  private static final Figure[] FIGURES = Figure.values();
+
+  final Set<String> nodes = new HashSet<>();
+  final List<Day> days = new ArrayList<>();
+  final Spread temporaryBytes = new Spread();
+  final Timeline timeline = new Timeline();
+  final Drives hdds = new Drives(Figure.Tier.HDD);
+  final Drives flash = new Drives(Figure.Tier.FLASH);
+  final Spread cpuShare = new Spread();
+  final Spread flashCapacityBytes = new Spread();
+  String fullestNode = "";
+  long fromMillis = Long.MAX_VALUE;
+  long toMillis = Long.MIN_VALUE;
+  int tornFiles;
+  private final double[] totals = new double[FIGURES.length];
+  private final Set<String> seen = new HashSet<>();
+
+  /** One file, which covers at most a day of one node. */
+  static final class Day {
+    final Path file;
+    final long fileBytes;
+    double peakBytes;
+    double writtenBytes;
+
+    Day(Path file) {
+      this.file = file;
+      fileBytes = file.toFile().length();
+    }
+  }
+
+  /** The load on one tier: for each drive, but for {@link #busyDrives}, which is a node's. */
+  static final class Drives {
+    final Spread count = new Spread();
+    final Spread bytesPerSecond = new Spread();
+    final Spread operationsPerSecond = new Spread();
+    final Spread utilisation = new Spread();
+    final Spread busyDrives = new Spread();
+    private final Figure.Tier tier;
+
+    Drives(Figure.Tier tier) {
+      this.tier = tier;
+    }
+
+    void add(Minute minute, double seconds) {
+      double drives = minute.get(tier.drives);
+      if (drives > 0) {
+        count.add(drives, seconds);
+        bytesPerSecond.add(minute.get(tier.bytes) / drives / seconds, seconds);
+        operationsPerSecond.add(minute.get(tier.operations) / drives / seconds, seconds);
+        double busy = Math.min(drives, minute.get(tier.busySeconds) / seconds);
+        utilisation.add(busy / drives, seconds);
+        busyDrives.add(busy, seconds);
+      }
+    }
+  }
+
+  /**
+   * The history files among these and under them, largest first, so that of copies the latest
+   * counts.
+   */
+  public static List<Path> filesIn(List<Path> paths) throws IOException {
+    Map<Path, Long> sizes = new TreeMap<>();
+    for (Path path : paths) {
+      if (Files.notExists(path)) {
+        throw new IOException(path + " does not exist.");
+      }
+      try (Stream<Path> found =
+          Files.find(
+              path,
+              32,
+              (file, attributes) ->
+                  attributes.isRegularFile() && (file.equals(path) || isHistory(file)),
+              FileVisitOption.FOLLOW_LINKS)) {
+        found.forEach(file -> sizes.put(file, file.toFile().length()));
+      }
+    }
+    List<Path> files = new ArrayList<>(sizes.keySet());
+    files.sort(Comparator.comparing((Path file) -> requireNonNull(sizes.get(file))).reversed());
+    return files;
+  }
+
+  /** Adds a file, unless a copy of it has been added. */
+  public void add(Path path) throws IOException {
+    HistoryFile file = new HistoryFile(path);
+    if (!seen.add(file.startMillis + " " + file.node)) {
+      return;
+    }
+    Day day = new Day(path);
+    double peakBefore = temporaryBytes.max();
+    tornFiles += file.forEachRecord((minute, events) -> add(minute, day)) ? 0 : 1;
+    if (!file.node.isEmpty()) {
+      nodes.add(file.node);
+      days.add(day);
+      fullestNode = day.peakBytes > peakBefore ? file.node : fullestNode;
+    }
+  }
+
+  public boolean isEmpty() {
+    return temporaryBytes.isEmpty();
+  }
+
+  double total(Figure figure) {
+    return totals[figure.ordinal()];
+  }
+
+  private void add(Minute minute, Day day) {
+    double seconds = Math.max(0.001, minute.get(Figure.SECONDS));
+    double bytes = minute.get(Figure.TEMPORARY_BYTES);
+    for (Figure figure : FIGURES) {
+      totals[figure.ordinal()] += minute.get(figure);
+    }
+    day.peakBytes = Math.max(day.peakBytes, bytes);
+    day.writtenBytes += minute.get(Figure.WRITTEN_BYTES);
+    fromMillis = Math.min(fromMillis, minute.startMillis());
+    toMillis = Math.max(toMillis, minute.endMillis);
+    temporaryBytes.add(bytes, seconds);
+    timeline.add(minute.startMillis(), bytes, seconds);
+    hdds.add(minute, seconds);
+    flash.add(minute, seconds);
+    cpuShare.add(minute.get(Figure.CPU_SHARE), seconds);
+    flashCapacityBytes.add(minute.get(Figure.FLASH_CAPACITY_BYTES), seconds);
+  }
+
+  // Not the "._" files that macOS puts beside copies.
+  private static boolean isHistory(Path file) {
+    String name = file.getFileName().toString();
+    return name.endsWith(HistoryFile.SUFFIX) && !name.startsWith(".");
+  }
+}

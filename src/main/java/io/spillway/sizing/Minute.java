@@ -1,0 +1,45 @@
+package io.spillway.sizing;
+
+import java.nio.ByteBuffer;
+
+/** One record of a history: the figures, and then the file events. */
+@SuppressWarnings("EnumOrdinal")
+public final class Minute {
+  private static final int FIGURES = Figure.values().length;
+  static final int FIXED_BYTES = Long.BYTES + Float.BYTES * FIGURES;
+
+  final long endMillis;
+  private final float[] figures = new float[FIGURES];
+
+  public Minute(long endMillis) {
+    this.endMillis = endMillis;
+  }
+
+  public void add(Figure figure, double amount) {
+    figures[figure.ordinal()] += (float) amount;
+  }
+
+  double get(Figure figure) {
+    return figures[figure.ordinal()];
+  }
+
+  long startMillis() {
+    return endMillis - (long) (1000 * get(Figure.SECONDS));
+  }
+
+  void writeTo(ByteBuffer out) {
+    out.putLong(endMillis);
+    for (float figure : figures) {
+      out.putFloat(figure);
+    }
+  }
+
+  static Minute readFrom(ByteBuffer in) {
+    Minute minute = new Minute(in.getLong());
+    for (int index = 0; index < FIGURES; index++) {
+      float figure = in.getFloat();
+      minute.figures[index] = figure > 0 && figure < 1e18 ? figure : 0;
+    }
+    return minute;
+  }
+}
