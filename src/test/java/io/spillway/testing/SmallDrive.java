@@ -1,5 +1,7 @@
 package io.spillway.testing;
 
+import java.io.File;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.MoreFiles;
@@ -99,8 +101,10 @@ public final class SmallDrive implements AutoCloseable {
 
   /** Takes every block, down to the last that a link or a directory could have had. */
   public void fill() throws Exception {
+    // A large file cannot take the last block, since its extent tree would need another.
+    int fillers = 0;
     do {
-      grab();
+      grab("filler" + fillers++);
       Processes.run("sync", "-f", root);
     } while (root.toFile().getUsableSpace() > 0);
   }
@@ -116,7 +120,11 @@ public final class SmallDrive implements AutoCloseable {
 
   /** Takes whatever is free now. */
   public void grab() throws IOException {
-    try (OutputStream out = new FileOutputStream(root.resolve("filler").toFile(), true)) {
+    grab("filler");
+  }
+
+  private void grab(String name) throws IOException {
+    try (OutputStream out = new FileOutputStream(root.resolve(name).toFile(), true)) {
       for (int size = 1 << 20; size >= 4096; ) {
         try {
           out.write(new byte[size]);
@@ -142,7 +150,9 @@ public final class SmallDrive implements AutoCloseable {
   }
 
   public void empty() throws IOException {
-    Files.deleteIfExists(root.resolve("filler"));
+    for (File filler : root.toFile().listFiles((dir, name) -> name.startsWith("filler"))) {
+      Files.delete(filler.toPath());
+    }
     if (Files.exists(root.resolve("inodes"))) {
       MoreFiles.deleteRecursively(root.resolve("inodes"), RecursiveDeleteOption.ALLOW_INSECURE);
     }
