@@ -119,7 +119,7 @@ final class LifecycleIT {
       assertThat(job.awaitRightRows()).isZero();
 
       assertThat(flash.bytesOf("\\.out")).isZero();
-      assertThat(hdds.bytesOf("_spill_")).isPositive();
+      assertThat(hdds.bytesOf("spill.*\\.out$")).isPositive();
     }
     assertThat(node.figures()).containsEntry("AgentsAdded", 1L).containsEntry("HooksFailed", 0L);
   }

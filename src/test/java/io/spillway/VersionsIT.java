@@ -93,7 +93,7 @@ final class VersionsIT {
         assertThat(hdds.bytesOf("_spill_|/file\\.out|/map_")).isZero();
       }
       try (RawApp app = new RawApp(cluster)) {
-        Puppet task = new Puppet(app, home, classpath);
+        Puppet task = new Puppet(app, home, classpath, jobJavaHome);
 
         assertThat(task.start().write(80)).isSymbolicLink();
         assertThat(task.finish()).isZero();

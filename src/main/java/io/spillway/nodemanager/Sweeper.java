@@ -2,7 +2,6 @@ package io.spillway.nodemanager;
 
 import static java.util.stream.Collectors.toList;
 
-import com.google.common.collect.Lists;
 import io.spillway.metrics.Event;
 import io.spillway.metrics.Metrics;
 import io.spillway.placement.Ledger;
@@ -12,7 +11,6 @@ import io.spillway.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,9 +30,6 @@ import org.jspecify.annotations.Nullable;
  * owner could not.
  */
 final class Sweeper {
-  /** Under LinuxContainerExecutor each batch is one command line. */
-  private static final int BATCH = 200;
-
   private final Settings settings;
   private final Context context;
   private final Ledger ledger;
@@ -66,12 +61,7 @@ final class Sweeper {
     leftovers.forEach(
         (volume, ended) -> {
           if (ledger.status(volume).health.isReadable()) {
-            ended.find(
-                this::namesRunning,
-                System.nanoTime(),
-                (user, dir) ->
-                    delete(
-                        user, Lists.newArrayList(new org.apache.hadoop.fs.Path(dir.toString()))));
+            ended.find(this::namesRunning, System.nanoTime(), this::delete);
           }
         });
   }
@@ -81,24 +71,13 @@ final class Sweeper {
         settings.localDirs.stream()
             .map(dir -> Paths.get(dir.appDir(user, appId)))
             .collect(toList());
-    List<org.apache.hadoop.fs.Path> batch = new ArrayList<>();
-    Orphans orphans =
-        new Orphans(
-            appDirs,
-            this::isLive,
-            orphan -> {
-              batch.add(new org.apache.hadoop.fs.Path(orphan.toString()));
-              if (batch.size() == BATCH) {
-                delete(user, batch);
-              }
-            });
+    Orphans orphans = new Orphans(appDirs, this::isLive, orphan -> delete(user, orphan));
     List<VolumeStatus> volumes = ledger.status();
     for (int volume = 0; volume < appDirs.size(); volume++) {
       if (volumes.get(volume).health.isReadable()) {
         orphans.findIn(appDirs.get(volume));
       }
     }
-    delete(user, batch);
   }
 
   /** The NodeManager remembers an application until it has dealt with its logs, hours later. */
@@ -125,24 +104,22 @@ final class Sweeper {
     }
   }
 
-  private void delete(String user, List<org.apache.hadoop.fs.Path> batch) {
-    if (batch.isEmpty()) {
-      return;
-    }
+  // Never as a list of base dirs: container-executor follows those, and removes them as the
+  // NodeManager.
+  private void delete(String user, Path path) {
     try {
       context
           .getContainerExecutor()
           .deleteAsUser(
               new DeletionAsUserContext.Builder()
                   .setUser(user)
-                  .setBasedirs(batch.toArray(new org.apache.hadoop.fs.Path[0]))
+                  .setSubDir(new org.apache.hadoop.fs.Path(path.toString()))
                   .build());
-      metrics.count(Event.SWEPT_FILES, batch.size());
+      metrics.count(Event.SWEPT_FILES, 1);
     } catch (IOException e) {
       metrics.failed("delete files that nothing needs any more", e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    batch.clear();
   }
 }

@@ -72,8 +72,7 @@ final class VolumeWatch {
 
   private Reading tested(Reading reading) {
     // A launch makes dirs on every good drive, and fails if one has no block left for them.
-    brimming =
-        dir.flash && !reading.isUnder(ceiling()) && (brimming || reading.usedShare() > BRIM_SHARE);
+    brimming = !reading.isUnder(ceiling()) && (brimming || reading.usedShare() > BRIM_SHARE);
     Health verdict = writeTest.verdict();
     if (verdict == Health.FAILED) {
       return Reading.unusable(verdict);

@@ -1,8 +1,10 @@
 package io.spillway.endpoint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import io.spillway.protocol.Message;
 import io.spillway.testing.EngineJars;
 import io.spillway.testing.Processes;
@@ -10,11 +12,17 @@ import io.spillway.testing.RawClient;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs Jazzer on {@link RequestFuzzer}: briefly and seeded, or for -Dspillway.fuzz.seconds. */
 final class FuzzIT {
+  /** Jazzer reads every class on its classpath into the heap that is being limited. */
+  private static final Pattern NEEDED =
+      Pattern.compile(
+          "/target/|/hadoop-(common|yarn-api|yarn-common|yarn-server-nodemanager)-[0-9.]+jar|guava|assertj|slf4j|reload4j|woodstox|stax2|commons-(lang3|collections)");
+
   @Test
   void noRequestBreaksTheServiceWithin256MegabytesAnd10Seconds(@TempDir Path home)
       throws Exception {
@@ -28,6 +36,11 @@ final class FuzzIT {
     Files.write(
         corpus.resolve("command"),
         "exec A=\"1\" $JAVA_HOME/bin/java attempt_1_1_m_1_1".getBytes(UTF_8));
+    String classpath =
+        Splitter.on(':')
+            .splitToStream(System.getProperty("java.class.path"))
+            .filter(NEEDED.asPredicate())
+            .collect(joining(":"));
     Integer seconds = Integer.getInteger("spillway.fuzz.seconds");
 
     String printed =
@@ -35,7 +48,7 @@ final class FuzzIT {
             System.getProperty("java.home") + "/bin/java",
             "-Xmx256m",
             "-cp",
-            EngineJars.jazzer() + "/*:" + System.getProperty("java.class.path"),
+            EngineJars.jazzer() + "/*:" + classpath,
             "com.code_intelligence.jazzer.Jazzer",
             "--target_class=" + RequestFuzzer.class.getName(),
             "--target_args=" + home,

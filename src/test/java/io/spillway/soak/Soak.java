@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Throwables;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.FileWatch;
 import io.spillway.testing.NodeProcess;
@@ -44,7 +45,13 @@ public final class Soak implements Callable<Integer> {
   long seed = 1;
 
   public static void main(String[] arguments) {
-    System.exit(new CommandLine(new Soak()).execute(arguments));
+    int code = 1;
+    try {
+      code = new CommandLine(new Soak()).execute(arguments);
+    } catch (AssertionError e) {
+      System.err.println(Throwables.getStackTraceAsString(e));
+    }
+    System.exit(code);
   }
 
   @Override

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableMap;
 import io.spillway.volume.WholeFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
@@ -89,17 +91,22 @@ public final class NodeProcess extends TestNode implements AutoCloseable {
   /** Writes what differs from the defaults, which another version of Hadoop has its own of. */
   public void writeSettings() throws IOException {
     Configuration defaults = new YarnConfiguration();
-    Configuration yarn = new Configuration(false);
-    Configuration core = new Configuration(false);
+    Map<String, String> fileByPrefix =
+        ImmutableMap.of("yarn", "yarn", "mapreduce", "mapred", "dfs", "hdfs");
+    Map<String, Configuration> files = new TreeMap<>();
     settings.forEach(
         entry -> {
           if (!entry.getValue().equals(defaults.getRaw(entry.getKey()))) {
-            (entry.getKey().startsWith("yarn.") ? yarn : core)
+            String file =
+                fileByPrefix.getOrDefault(entry.getKey().replaceFirst("\\..*", ""), "core");
+            files
+                .computeIfAbsent(file, unused -> new Configuration(false))
                 .set(entry.getKey(), entry.getValue());
           }
         });
-    write(core, "core-site.xml");
-    write(yarn, "yarn-site.xml");
+    for (Map.Entry<String, Configuration> file : files.entrySet()) {
+      write(file.getValue(), file.getKey() + "-site.xml");
+    }
   }
 
   public void kill() throws InterruptedException {

@@ -24,13 +24,17 @@ public final class Puppet {
   private Container container;
 
   public Puppet(RawApp app, Path home, String classpath) throws IOException {
+    this(app, home, classpath, System.getProperty("java.home"));
+  }
+
+  public Puppet(RawApp app, Path home, String classpath, String javaHome) throws IOException {
     this.app = app;
     dir = Files.createTempDirectory(home, "puppet");
     Files.setPosixFilePermissions(dir, PosixFilePermissions.fromString("rwxrwxrwx"));
     String command =
         String.join(
             " ",
-            "{{JAVA_HOME}}/bin/java -Xmx64m -XX:+UseSerialGC -XX:TieredStopAtLevel=1",
+            javaHome + "/bin/java -Xmx64m -XX:+UseSerialGC -XX:TieredStopAtLevel=1",
             PuppetTask.class.getName(),
             dir.toString(),
             "2>" + dir.resolve("stderr"));
