@@ -85,6 +85,8 @@ final class VersionsIT {
               new RowsJob(
                   cluster,
                   signals,
+                  // It would put a word in the command that only Hadoop 3.4 and later replace.
+                  "mapreduce.jvm.add-opens-as-default=false",
                   "mapreduce.application.classpath=" + classpath,
                   "yarn.application.classpath=" + classpath)) {
         assertThat(job.awaitRightRows()).isZero();

@@ -30,6 +30,10 @@ final class LinkReserve {
 
   /** Whether there is now a link for every open file, and a few more. */
   synchronized boolean fill() {
+    // The drive may have been wiped or replaced under this container.
+    if (!dir.isDirectory()) {
+      spares.clear();
+    }
     try {
       while (spares.size() < openFiles + EXTRA_LINKS) {
         if (dirs.writableHdds() == 0 || !AppDirs.makeDir(dir)) {

@@ -37,6 +37,10 @@ final class LaunchCommand {
     return LATER_ATTEMPT.matcher(text).find();
   }
 
+  boolean startsSparkExecutor() {
+    return text.contains("CoarseGrainedExecutorBackend");
+  }
+
   boolean hasAgent() {
     return text.contains(AgentJar.NAME);
   }

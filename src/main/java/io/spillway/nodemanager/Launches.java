@@ -135,7 +135,10 @@ final class Launches {
       return Role.APPLICATION_MASTER;
     }
     int attempt = container.getContainerId().getApplicationAttemptId().getAttemptId();
-    return attempt > 1 || command.namesLaterAttempt() ? Role.RETRIED_TASK : Role.TASK;
+    if (attempt > 1 || command.namesLaterAttempt()) {
+      return Role.RETRIED_TASK;
+    }
+    return command.startsSparkExecutor() ? Role.SPARK_EXECUTOR : Role.TASK;
   }
 
   // Not YARN's list, whose lock a disk check holds while it touches the disks.

@@ -62,7 +62,7 @@ public final class Probe {
       case MISSING:
         return "does not exist, or has lost its tree.";
       case FULL:
-        return "has next to no blocks or inodes left, and takes no new files. Find what fills it.";
+        return "has next to no blocks or inodes left, or refuses new dirs. Find what fills it.";
       case SILENT:
         return "does not answer, and takes no new files. Check the drive.";
       default:

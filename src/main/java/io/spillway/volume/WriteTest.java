@@ -77,11 +77,10 @@ public final class WriteTest {
     return !lacksRoom() && creates() ? Health.READY : Health.FULL;
   }
 
+  // A dir, since every launch makes one, and it takes a block as well as an inode.
   private boolean creates() {
-    Path file = dir.resolve(FILE + ".new");
     try {
-      new FileOutputStream(file.toFile()).close();
-      Files.delete(file);
+      Files.delete(Files.createDirectories(dir.resolve(FILE + ".dir")));
       return true;
     } catch (IOException e) {
       return false;

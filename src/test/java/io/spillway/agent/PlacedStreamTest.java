@@ -79,7 +79,19 @@ final class PlacedStreamTest {
   }
 
   @Test
-  void aFileThatNoHardDiskTakesCarriesOnWhereItIs() throws Exception {
+  void aRescueWorksAfterTheDriveHasBeenWiped() throws Exception {
+    agent.allocate("a_spill_0.out", 0);
+    MoreFiles.deleteDirectoryContents(Paths.get(service.appDirs.get(0)), RecursiveDeleteOption.ALLOW_INSECURE);
+
+    File file = agent.allocate("a_spill_1.out", 0);
+    try (OutputStream out = agent.open(file, false)) {
+      out.write(new byte[3 * MIB]);
+    }
+
+    assertThat(file.toPath()).startsWithRaw(Paths.get(service.appDirs.get(0))).isSymbolicLink();
+  }
+
+  @Test void aFileThatNoHardDiskTakesCarriesOnWhereItIs() throws Exception {
     Files.createFile(Paths.get(service.appDirs.get(1), Store.DIR));
     Files.createFile(Paths.get(service.appDirs.get(2), Store.DIR));
     File file = agent.allocate("a_spill_1.out", 0);

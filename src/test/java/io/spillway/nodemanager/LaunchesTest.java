@@ -103,7 +103,14 @@ final class LaunchesTest {
   }
 
   @Test
-  void everyKindOfRetryHasItsScratchOnAHardDisk() throws IOException {
+  void aSparkExecutorHasItsWorkDirOnAHardDisk() throws IOException {
+    String command = "java org.apache.spark.executor.YarnCoarseGrainedExecutorBackend";
+
+    assertThat(scratchOf(container("01_000002", "ann", command))).isNotEqualTo(FLASH);
+    assertThat(service.metric("SpilledAllocations")).isZero();
+  }
+
+  @Test void everyKindOfRetryHasItsScratchOnAHardDisk() throws IOException {
     assertThat(scratchOf(container("02_000002", "ann", "java Main"))).isNotEqualTo(FLASH);
     assertThat(scratchOf(container("01_000002", "ann", "java M attempt_1_0001_m_000000_1")))
         .isNotEqualTo(FLASH);

@@ -12,7 +12,7 @@ import java.util.Random;
  * a day, and temporary data of 400 GB at p99.9 and 1.75 TB at most.
  */
 public final class ModelledHistory {
-  static final long START_MILLIS = 20_800 * HistoryWriter.DAY_MILLIS;
+  static final long START_MILLIS = 20_780 * HistoryWriter.DAY_MILLIS;
 
   private static final double DAILY_BYTES = 1.5e12;
   private static final int DAY_MINUTES = 1440;

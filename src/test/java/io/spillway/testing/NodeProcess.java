@@ -96,7 +96,8 @@ public final class NodeProcess extends TestNode implements AutoCloseable {
     Map<String, Configuration> files = new TreeMap<>();
     settings.forEach(
         entry -> {
-          if (!entry.getValue().equals(defaults.getRaw(entry.getKey()))) {
+          // The daemons in this JVM note their RPC classes in the settings that they share.
+          if (!entry.getValue().equals(defaults.getRaw(entry.getKey())) && !entry.getKey().startsWith("rpc.engine.")) {
             String file =
                 fileByPrefix.getOrDefault(entry.getKey().replaceFirst("\\..*", ""), "core");
             files

@@ -70,8 +70,11 @@ public final class SmallDrive implements AutoCloseable {
 
   /** Makes every read and write of the device fail. */
   public void die() throws Exception {
-    Processes.run("truncate", "-s", "0", image);
-    Processes.run("losetup", "--set-capacity", device());
+    // A write between the two steps makes the image longer again.
+    do {
+      Processes.run("truncate", "-s", "0", image);
+      Processes.run("losetup", "--set-capacity", device());
+    } while (!Processes.run("blockdev", "--getsize64", device()).equals("0"));
   }
 
   /** Makes the filesystem find an error, upon which it turns read-only. */
