@@ -322,7 +322,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>${cluster.jvm} -XX:TieredStopAtLevel=1</argLine>
+          <argLine>${cluster.jvm} -XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</argLine>
           <forkCount>2</forkCount>
           <reuseForks>false</reuseForks>
           <useManifestOnlyJar>false</useManifestOnlyJar>

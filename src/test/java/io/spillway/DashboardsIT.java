@@ -15,6 +15,7 @@ import io.spillway.testing.SmallDrive;
 import io.spillway.testing.Undo;
 import java.io.File;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -120,7 +121,7 @@ final class DashboardsIT {
   }
 
   private void awaitData(String query) throws Exception {
-    String url = prometheus + "query?query=" + java.net.URLEncoder.encode(query, "UTF-8");
+    String url = prometheus + "query?query=" + URLEncoder.encode(query, "UTF-8");
     Processes.await(
         "data for " + query,
         () -> {

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.FutureTask;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.LocalDirsHandlerService;
@@ -103,8 +104,8 @@ final class MapReduceIT {
       settings.setInt(YarnConfiguration.NM_PMEM_MB, 1024);
       ClusterNode node = cluster.start(settings);
       Sort sort = new Sort(cluster, MEGABYTES);
-      java.util.concurrent.FutureTask<Void> filler =
-          new java.util.concurrent.FutureTask<>(
+      FutureTask<Void> filler =
+          new FutureTask<>(
               () -> {
                 Processes.await("the first spill", () -> flash.bytesOf("_spill_") > 0);
                 drive.fill();

@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.attribute.BasicFileAttributes;
 import org.jspecify.annotations.Nullable;
 
@@ -75,7 +76,7 @@ final class AllocatedName implements Anchor {
       BasicFileAttributes attributes =
           Files.readAttributes(file.toPath(), BasicFileAttributes.class, NOFOLLOW_LINKS);
       return attributes.isRegularFile() ? attributes.fileKey() : null;
-    } catch (IOException | java.nio.file.InvalidPathException e) {
+    } catch (IOException | InvalidPathException e) {
       return null;
     }
   }

@@ -16,6 +16,7 @@ import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.net.Proxy;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.EnumMap;
@@ -155,7 +156,7 @@ final class Client {
   }
 
   private void disconnect(Exception cause, long pauseNanos) {
-    boolean timedOut = cause instanceof java.net.SocketTimeoutException;
+    boolean timedOut = cause instanceof SocketTimeoutException;
     retryAt = System.nanoTime() + (timedOut ? RETRY_AFTER_TIMEOUT_NANOS : pauseNanos);
     outgoing.clear();
     Socket closing = socket;

@@ -7,6 +7,7 @@ import io.spillway.protocol.Message;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,7 @@ final class Links {
       }
       String target = Files.readSymbolicLink(path).toString();
       return dirs.isInStore(target) ? new File(target) : null;
-    } catch (IOException | java.nio.file.InvalidPathException e) {
+    } catch (IOException | InvalidPathException e) {
       return null;
     }
   }

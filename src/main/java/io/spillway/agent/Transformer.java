@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.ClassFileTransformer;
 import java.net.URL;
+import java.security.CodeSource;
 import java.security.ProtectionDomain;
 import java.util.HashMap;
 import java.util.List;
@@ -75,7 +76,7 @@ final class Transformer implements ClassFileTransformer {
   }
 
   private static @Nullable File jarOf(@Nullable ProtectionDomain domain) {
-    java.security.CodeSource source = domain == null ? null : domain.getCodeSource();
+    CodeSource source = domain == null ? null : domain.getCodeSource();
     URL location = source == null ? null : source.getLocation();
     File file = location == null ? null : new File(location.getPath());
     return file != null && file.isFile() ? file : null;

@@ -3,6 +3,7 @@ package io.spillway.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.ByteStreams;
+import com.google.common.net.HostAndPort;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParseException;
@@ -50,8 +51,8 @@ final class NodeWeb {
                     YarnConfiguration.NM_WEBAPP_ADDRESS,
                     YarnConfiguration.DEFAULT_NM_WEBAPP_ADDRESS,
                     YarnConfiguration.DEFAULT_NM_WEBAPP_PORT));
-    com.google.common.net.HostAndPort named =
-        com.google.common.net.HostAndPort.fromString(
+    HostAndPort named =
+        HostAndPort.fromString(
                 node == null ? own.getHostName() : node.replaceAll("^\\w+://|/.*", ""))
             .withDefaultPort(own.getPort());
     address = URI.create((https ? "https://" : "http://") + named);

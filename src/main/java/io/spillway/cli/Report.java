@@ -14,6 +14,8 @@ import io.spillway.sizing.Plan;
 import io.spillway.sizing.Sizing;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -135,7 +137,7 @@ final class Report extends Subcommand {
       return 0;
     } catch (IOException | UncheckedIOException | SettingsException e) {
       // These say no more than the path.
-      boolean terse = e instanceof java.nio.file.FileSystemException;
+      boolean terse = e instanceof FileSystemException;
       err()
           .printf(
               "%n%s%n",
@@ -221,7 +223,7 @@ final class Report extends Subcommand {
         value >= least && value <= most,
         option
             + " must be between "
-            + java.math.BigDecimal.valueOf(least).stripTrailingZeros().toPlainString()
+            + BigDecimal.valueOf(least).stripTrailingZeros().toPlainString()
             + " and "
             + Words.number(most)
             + ", not "

@@ -8,6 +8,9 @@ import com.google.common.base.Throwables;
 import io.spillway.metrics.Words;
 import java.io.IOException;
 import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -63,7 +66,7 @@ final class Status extends Subcommand {
     NodeWeb web;
     try {
       web = new NodeWeb(node, configuration());
-    } catch (IOException | java.security.GeneralSecurityException | IllegalArgumentException e) {
+    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
       err()
           .println(
               "Could not prepare to read "
@@ -88,8 +91,8 @@ final class Status extends Subcommand {
       Throwable cause = Throwables.getRootCause(e);
       boolean network =
           cause instanceof SocketException
-              || cause instanceof java.net.UnknownHostException
-              || cause instanceof java.net.SocketTimeoutException;
+              || cause instanceof UnknownHostException
+              || cause instanceof SocketTimeoutException;
       err()
           .println(
               Words.plain(

@@ -2,6 +2,7 @@ package io.spillway.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
 import com.google.gson.GsonBuilder;
@@ -84,7 +85,7 @@ abstract class Subcommand implements Callable<Integer> {
         int width = rows.stream().mapToInt(each -> each.get(at).length()).max().orElse(0);
         line.append("  ").append(Strings.padEnd(Words.plain(row.get(column)), width, ' '));
       }
-      out().println(com.google.common.base.CharMatcher.is(' ').trimTrailingFrom(line));
+      out().println(CharMatcher.is(' ').trimTrailingFrom(line));
     }
   }
 }

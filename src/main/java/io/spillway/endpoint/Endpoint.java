@@ -4,6 +4,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.io.Closeables;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.spillway.metrics.Metrics;
 import io.spillway.placement.Ledger;
 import java.io.Closeable;
@@ -77,7 +79,7 @@ public final class Endpoint implements Closeable {
   public void close() throws IOException {
     closed = true;
     selector.wakeup();
-    com.google.common.util.concurrent.Uninterruptibles.joinUninterruptibly(thread);
+    Uninterruptibles.joinUninterruptibly(thread);
     for (SelectionKey key : ImmutableList.copyOf(selector.keys())) {
       drop(key);
     }
@@ -189,7 +191,7 @@ public final class Endpoint implements Closeable {
 
   private void close(@Nullable Closeable channel) {
     try {
-      com.google.common.io.Closeables.close(channel, false);
+      Closeables.close(channel, false);
     } catch (IOException e) {
       metrics.failed("close a connection", e);
     }

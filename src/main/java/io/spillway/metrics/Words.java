@@ -1,6 +1,9 @@
 package io.spillway.metrics;
 
 import com.google.common.base.CharMatcher;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.Locale;
 
 /** Figures and names as people read them. */
@@ -23,9 +26,8 @@ public final class Words {
     if (value >= 999.5) {
       return String.format(Locale.ROOT, "%,.0f", value);
     }
-    java.math.BigDecimal rounded =
-        java.math.BigDecimal.valueOf(value).round(new java.math.MathContext(3));
-    return rounded.setScale(2, java.math.RoundingMode.HALF_UP).stripTrailingZeros().toPlainString();
+    BigDecimal rounded = BigDecimal.valueOf(value).round(new MathContext(3));
+    return rounded.setScale(2, RoundingMode.HALF_UP).stripTrailingZeros().toPlainString();
   }
 
   public static String percent(double share) {

@@ -7,6 +7,7 @@ import io.spillway.settings.LocalDir;
 import io.spillway.volume.WholeFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.URISyntaxException;
 import java.net.URL;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -21,6 +22,7 @@ import java.util.jar.JarFile;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.regex.Pattern;
+import java.util.zip.Deflater;
 
 /**
  * A jar of the agent's classes alone, kept in the public file cache of every hard disk. There any
@@ -43,7 +45,7 @@ final class AgentJar {
     ByteArrayOutputStream buffer = new ByteArrayOutputStream();
     try (JarFile in = new JarFile(pluginJar.toFile());
         JarOutputStream out = new JarOutputStream(buffer, manifest)) {
-      out.setLevel(java.util.zip.Deflater.NO_COMPRESSION);
+      out.setLevel(Deflater.NO_COMPRESSION);
       for (JarEntry entry : Collections.list(in.entries())) {
         if (AGENT_CLASS.matcher(entry.getName()).matches()) {
           out.putNextEntry(new JarEntry(entry.getName()));
@@ -54,7 +56,7 @@ final class AgentJar {
     bytes = buffer.toByteArray();
   }
 
-  static AgentJar ofThisPlugin() throws IOException, java.net.URISyntaxException {
+  static AgentJar ofThisPlugin() throws IOException, URISyntaxException {
     URL jar = AgentJar.class.getProtectionDomain().getCodeSource().getLocation();
     return new AgentJar(Paths.get(jar.toURI()));
   }

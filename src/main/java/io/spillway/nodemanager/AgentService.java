@@ -8,6 +8,7 @@ import io.spillway.settings.LocalDir;
 import io.spillway.settings.Settings;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,7 +23,7 @@ final class AgentService implements Closeable {
   /** Takes the dir that survives a restart, or null if containers do not. */
   AgentService(
       Settings settings, Ledger ledger, Metrics metrics, Chores chores, @Nullable Path recoveryDir)
-      throws IOException, java.net.URISyntaxException {
+      throws IOException, URISyntaxException {
     jar = AgentJar.ofThisPlugin();
     for (LocalDir dir : settings.localDirs) {
       if (!dir.flash) {

@@ -25,6 +25,7 @@ import java.util.List;
 import javax.management.ObjectName;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.metrics2.util.MBeans;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.Context;
@@ -128,9 +129,8 @@ public final class Node {
             Publisher.NAME, "Flash usage and spills", new Publisher(metrics, dirs, ledger::status));
     undo.push(() -> DefaultMetricsSystem.instance().unregisterSource(Publisher.NAME));
     ObjectName name =
-        org.apache.hadoop.metrics2.util.MBeans.register(
-            "NodeManager", Applications.NAME, new Applications(ledger::applications));
-    undo.push(() -> org.apache.hadoop.metrics2.util.MBeans.unregister(name));
+        MBeans.register("NodeManager", Applications.NAME, new Applications(ledger::applications));
+    undo.push(() -> MBeans.unregister(name));
   }
 
   private void keepHistory() throws IOException {

@@ -25,7 +25,8 @@ final class Policy {
   /** Returns null when nothing has room. */
   @Nullable Placement place(Request request, long now) {
     Role role = request.tenant.role;
-    if (role == Role.APPLICATION_MASTER || (role == Role.SPARK_EXECUTOR && request.kind == Kind.SCRATCH)) {
+    if (role == Role.APPLICATION_MASTER
+        || (role == Role.SPARK_EXECUTOR && request.kind == Kind.SCRATCH)) {
       return onHdd(request, Reason.KEPT_ON_HDD, now);
     }
     Volume roomiest = null;

@@ -3,7 +3,10 @@ package io.spillway.placement;
 /** Why a file went where it did. */
 public enum Reason {
   FLASH_HAS_ROOM(false),
-  /** Control files, localized files, application masters and executors' work dirs never compete for flash. */
+  /**
+   * Control files, localized files, application masters and executors' work dirs never compete for
+   * flash.
+   */
   KEPT_ON_HDD(false),
   /** The node has no flash, and the file lies where its engine put it. */
   OBSERVED(false),

@@ -1,6 +1,7 @@
 package io.spillway.settings;
 
 import com.google.common.base.Splitter;
+import com.google.common.primitives.Doubles;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 
@@ -42,7 +43,7 @@ public enum Setting {
   }
 
   double number(Configuration conf) {
-    Double number = com.google.common.primitives.Doubles.tryParse(text(conf));
+    Double number = Doubles.tryParse(text(conf));
     if (number == null || !Double.isFinite(number) || number < 0) {
       throw new SettingsException(
           key,

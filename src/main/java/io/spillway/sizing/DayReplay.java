@@ -1,5 +1,7 @@
 package io.spillway.sizing;
 
+import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Table;
 import io.spillway.protocol.Kind;
 import io.spillway.sizing.ModelledDrive.Placed;
 import java.io.IOException;
@@ -15,8 +17,7 @@ final class DayReplay {
   private final ModelledDrive drive;
   private final double scale;
   private final Map<Integer, Integer> applicationOfPiece = new HashMap<>();
-  private final com.google.common.collect.Table<Integer, Integer, Placed> pieces =
-      com.google.common.collect.HashBasedTable.create();
+  private final Table<Integer, Integer, Placed> pieces = HashBasedTable.create();
   private double writtenBytes;
   private double flashBytes;
 

@@ -1,7 +1,5 @@
 package io.spillway.sizing;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 /** What the history says of each minute. The order is part of its format. */
 public enum Figure {
   /** A node's last record before it stops is shorter than a minute. */

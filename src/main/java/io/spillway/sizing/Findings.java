@@ -79,7 +79,7 @@ public final class Findings {
 
   public static List<String> cautions(Sizing sizing) {
     List<String> cautions = new ArrayList<>();
-    if (sizing.nodeDays < 7.0 * sizing.nodes - 0.1 * sizing.nodes) {
+    if (Math.round(sizing.nodeDays / sizing.nodes) < 7) {
       cautions.add(
           "The history covers less than a week a node. Daily figures are extrapolated, and the largest jobs may be missing.");
     }

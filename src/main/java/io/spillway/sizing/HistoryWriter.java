@@ -1,5 +1,6 @@
 package io.spillway.sizing;
 
+import com.google.common.primitives.Bytes;
 import io.spillway.volume.Dirs;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -64,7 +65,7 @@ public final class HistoryWriter {
     try (RandomAccessFile out = new RandomAccessFile(target.toFile(), "rw")) {
       // Over whatever a failed write has left.
       out.seek(wholeBytes);
-      out.write(com.google.common.primitives.Bytes.concat(header, record));
+      out.write(Bytes.concat(header, record));
     }
     wholeBytes += header.length + record.length;
   }

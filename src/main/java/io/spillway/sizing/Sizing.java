@@ -1,12 +1,14 @@
 package io.spillway.sizing;
 
 import com.google.common.collect.Lists;
+import com.google.common.math.DoubleMath;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,7 +121,7 @@ public final class Sizing {
   }
 
   /** Takes who is to hear what share of the drive sizes has been replayed. */
-  public Sizing(Fleet fleet, Plan plan, java.util.function.DoubleConsumer progress) {
+  public Sizing(Fleet fleet, Plan plan, DoubleConsumer progress) {
     nodes = fleet.nodes.size();
     nodeDays = Math.max(1, fleet.total(Figure.SECONDS)) / DAY_SECONDS;
     tornFiles = fleet.tornFiles;
@@ -179,10 +181,7 @@ public final class Sizing {
    */
   private static List<Long> series(double maxBytes, double enduringBytes) {
     double most = Math.max(32e6, maxBytes);
-    double bytes =
-        SERIES_BYTES
-            * Math.pow(
-                2, Math.ceil(com.google.common.math.DoubleMath.log2(most / 32 / SERIES_BYTES)));
+    double bytes = SERIES_BYTES * Math.pow(2, Math.ceil(DoubleMath.log2(most / 32 / SERIES_BYTES)));
     List<Long> sizes = Lists.newArrayList((long) bytes);
     while (bytes < most / FlashShare.ROOMY_SHARE || bytes < enduringBytes) {
       bytes *= 2;

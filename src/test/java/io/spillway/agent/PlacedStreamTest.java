@@ -20,6 +20,8 @@ import java.util.Arrays;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.lifecycle.AfterTry;
+import net.jqwik.api.lifecycle.BeforeTry;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -32,7 +34,7 @@ final class PlacedStreamTest {
   private AgentParts agent;
 
   @BeforeEach
-  @net.jqwik.api.lifecycle.BeforeTry
+  @BeforeTry
   void start() throws IOException {
     home = Files.createTempDirectory("stream");
     service = new LocalService(home, home, 2, "2m");
@@ -40,7 +42,7 @@ final class PlacedStreamTest {
   }
 
   @AfterEach
-  @net.jqwik.api.lifecycle.AfterTry
+  @AfterTry
   void stop() throws IOException {
     service.close();
     MoreFiles.deleteRecursively(home, RecursiveDeleteOption.ALLOW_INSECURE);
@@ -81,7 +83,8 @@ final class PlacedStreamTest {
   @Test
   void aRescueWorksAfterTheDriveHasBeenWiped() throws Exception {
     agent.allocate("a_spill_0.out", 0);
-    MoreFiles.deleteDirectoryContents(Paths.get(service.appDirs.get(0)), RecursiveDeleteOption.ALLOW_INSECURE);
+    MoreFiles.deleteDirectoryContents(
+        Paths.get(service.appDirs.get(0)), RecursiveDeleteOption.ALLOW_INSECURE);
 
     File file = agent.allocate("a_spill_1.out", 0);
     try (OutputStream out = agent.open(file, false)) {
@@ -91,7 +94,8 @@ final class PlacedStreamTest {
     assertThat(file.toPath()).startsWithRaw(Paths.get(service.appDirs.get(0))).isSymbolicLink();
   }
 
-  @Test void aFileThatNoHardDiskTakesCarriesOnWhereItIs() throws Exception {
+  @Test
+  void aFileThatNoHardDiskTakesCarriesOnWhereItIs() throws Exception {
     Files.createFile(Paths.get(service.appDirs.get(1), Store.DIR));
     Files.createFile(Paths.get(service.appDirs.get(2), Store.DIR));
     File file = agent.allocate("a_spill_1.out", 0);

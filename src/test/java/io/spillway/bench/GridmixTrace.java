@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.math.LongMath;
+import java.math.RoundingMode;
 
 /**
  * A modelled job history in Rumen's format: sorts of a half, a quarter and two eighths of the
@@ -20,7 +21,7 @@ final class GridmixTrace {
     StringBuilder trace = new StringBuilder();
     for (int number = 1; number <= copies * INPUT_DIVISORS.length; number++) {
       long bytes = ((long) dataMb << 20) / INPUT_DIVISORS[(number - 1) % INPUT_DIVISORS.length];
-      int tasks = (int) LongMath.divide(bytes, TASK_BYTES, java.math.RoundingMode.UP);
+      int tasks = (int) LongMath.divide(bytes, TASK_BYTES, RoundingMode.UP);
       String id = String.format("_1_%04d", number);
       ObjectNode job = new ObjectMapper().createObjectNode();
       job.put("jobID", "job" + id)

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.spillway.settings.Setting;
 import io.spillway.testing.Cluster;
 import java.io.FileInputStream;
@@ -62,8 +64,7 @@ final class CheckTest {
 
     assertThat(run("check", "--json", "--site", site.toString())).isOne();
 
-    com.fasterxml.jackson.databind.JsonNode found =
-        new com.fasterxml.jackson.databind.ObjectMapper().readTree(printed.toString());
+    JsonNode found = new ObjectMapper().readTree(printed.toString());
     assertThat(found.get("problems")).hasSize(9);
     assertThat(found.at("/linesToSet/yarn.nodemanager.aux-services").asText())
         .isEqualTo("mapreduce_shuffle,${shuffle},spillway");

@@ -14,6 +14,7 @@ import java.nio.channels.ByteChannel;
 import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.HashMap;
+import org.apache.log4j.Level;
 
 /** Jazzer's target: all that reads a container's bytes, from its command to the ledger. */
 public final class RequestFuzzer {
@@ -23,7 +24,7 @@ public final class RequestFuzzer {
   private RequestFuzzer() {}
 
   public static void fuzzerInitialize(String[] home) throws IOException {
-    org.apache.log4j.Logger.getRootLogger().setLevel(org.apache.log4j.Level.OFF);
+    org.apache.log4j.Logger.getRootLogger().setLevel(Level.OFF);
     service = new LocalService(Paths.get(home[0]), Paths.get(home[0]), 2, "100m");
     endpoint = service.endpoint();
   }

@@ -20,6 +20,7 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.fs.store.DataBlocks;
 import org.apache.hadoop.util.DiskChecker.DiskErrorException;
+import org.apache.log4j.Level;
 
 /**
  * Uses Hadoop's allocator and local filesystem as tasks do. It prints nothing unless something is
@@ -45,7 +46,7 @@ public final class AllocatorJob {
   }
 
   public static void main(String[] arguments) throws Exception {
-    org.apache.log4j.Logger.getRootLogger().setLevel(org.apache.log4j.Level.OFF);
+    org.apache.log4j.Logger.getRootLogger().setLevel(Level.OFF);
     AllocatorJob job = new AllocatorJob(arguments[1]);
     switch (arguments[0]) {
       case "loneSpill":

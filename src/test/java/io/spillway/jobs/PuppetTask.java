@@ -17,8 +17,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.LocalDirAllocator;
 import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.log4j.Level;
 
 /** Uses Hadoop's allocator as a task does, one order at a time. Argument: the dir of its orders. */
 public final class PuppetTask {
@@ -31,7 +33,7 @@ public final class PuppetTask {
   private final Map<String, Integer> written = new HashMap<>();
 
   public static void main(String[] arguments) throws Exception {
-    org.apache.log4j.Logger.getRootLogger().setLevel(org.apache.log4j.Level.OFF);
+    org.apache.log4j.Logger.getRootLogger().setLevel(Level.OFF);
     Path dir = Paths.get(arguments[0]);
     PuppetTask task = new PuppetTask();
     task.conf.set("dirs", System.getenv("LOCAL_DIRS"));
@@ -90,7 +92,7 @@ public final class PuppetTask {
       org.apache.hadoop.fs.Path file = write(name, 1);
       fs.delete(file, false);
       return file.toString();
-    } catch (IOException | org.apache.hadoop.fs.FSError e) {
+    } catch (IOException | FSError e) {
       return "failed";
     }
   }

@@ -13,6 +13,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
+import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.JobCounter;
 import org.apache.hadoop.mapreduce.Mapper;
@@ -70,7 +71,7 @@ public final class RowsJob implements AutoCloseable {
     assertThat(job.waitForCompletion(true))
         .as("%s succeeded: see target/cluster.log", job.getJobID())
         .isTrue();
-    org.apache.hadoop.mapreduce.Counters counters = job.getCounters();
+    Counters counters = job.getCounters();
     assertThat(counters.findCounter(GROUP, "digest").getValue())
         .isEqualTo(
             LongStream.range(0, 2 * ROWS).map(key -> Rows.digest(key, Rows.value(key))).sum());

@@ -84,7 +84,7 @@ public final class SparkRun {
     Path job = cluster.home.resolve("job.jar");
     String bin = System.getProperty("java.home") + "/bin/";
     Processes.run(bin + "jar", "cf", job, "-C", "target/test-classes", "io");
-    String options = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1";
+    String options = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 " + Processes.UNVERIFIED;
     List<String> settings = new ArrayList<>(more);
     Collections.addAll(
         settings,

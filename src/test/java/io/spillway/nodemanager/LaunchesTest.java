@@ -110,7 +110,8 @@ final class LaunchesTest {
     assertThat(service.metric("SpilledAllocations")).isZero();
   }
 
-  @Test void everyKindOfRetryHasItsScratchOnAHardDisk() throws IOException {
+  @Test
+  void everyKindOfRetryHasItsScratchOnAHardDisk() throws IOException {
     assertThat(scratchOf(container("02_000002", "ann", "java Main"))).isNotEqualTo(FLASH);
     assertThat(scratchOf(container("01_000002", "ann", "java M attempt_1_0001_m_000000_1")))
         .isNotEqualTo(FLASH);

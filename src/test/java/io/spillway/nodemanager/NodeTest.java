@@ -12,8 +12,12 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.Context;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerState;
+import org.apache.log4j.SimpleLayout;
+import org.apache.log4j.WriterAppender;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.mockito.Answers;
+import org.mockito.Mockito;
 
 final class NodeTest {
   @Test
@@ -21,11 +25,11 @@ final class NodeTest {
     Configuration conf = new Configuration(false);
     conf.set(YarnConfiguration.NM_LOCAL_DIRS, home + "/flash," + home + "/hdd");
     conf.set(Setting.FLASH_DIRS.key, home + "/flash");
-    Context context = mock(Context.class, org.mockito.Answers.RETURNS_DEEP_STUBS);
+    Context context = mock(Context.class, Answers.RETURNS_DEEP_STUBS);
     Container container = mock(Container.class);
     StringWriter log = new StringWriter();
     org.apache.log4j.Logger.getLogger(Metrics.class)
-        .addAppender(new org.apache.log4j.WriterAppender(new org.apache.log4j.SimpleLayout(), log));
+        .addAppender(new WriterAppender(new SimpleLayout(), log));
     Node node = new Node(context, conf);
 
     node.start(null);
@@ -34,6 +38,6 @@ final class NodeTest {
 
     org.apache.log4j.Logger.getLogger(Metrics.class).removeAllAppenders();
     assertThat(log.toString()).contains("stands aside: YARN runs as stock");
-    org.mockito.Mockito.verifyNoInteractions(container);
+    Mockito.verifyNoInteractions(container);
   }
 }

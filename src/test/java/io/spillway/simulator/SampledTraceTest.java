@@ -2,6 +2,10 @@ package io.spillway.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Multimap;
+import com.google.common.collect.MultimapBuilder;
+import com.google.gson.Gson;
+import com.google.gson.JsonObject;
 import io.spillway.protocol.Kind;
 import io.spillway.sizing.Figure;
 import io.spillway.sizing.Fleet;
@@ -31,10 +35,8 @@ final class SampledTraceTest {
     Plan plan = new Plan();
     plan.driveBytes = Arrays.asList(100_000_000_000L, 800_000_000_000L, ModelledNode.FLASH_BYTES);
 
-    com.google.gson.JsonObject sizing =
-        new com.google.gson.Gson()
-            .toJsonTree(new Sizing(fleet, plan, share -> {}))
-            .getAsJsonObject();
+    JsonObject sizing =
+        new Gson().toJsonTree(new Sizing(fleet, plan, share -> {})).getAsJsonObject();
 
     for (int size = 0; size < plan.driveBytes.size(); size++) {
       double real = bytesOf(new Replay(trace, plan.driveBytes.get(size)).onFlash) / bytesOf(trace);
@@ -58,8 +60,7 @@ final class SampledTraceTest {
     AtomicLong millis = new AtomicLong();
     AtomicLong held = new AtomicLong();
     Sampler sampler = new Sampler(millis::get);
-    com.google.common.collect.Multimap<Long, Runnable> events =
-        com.google.common.collect.MultimapBuilder.treeKeys().arrayListValues().build();
+    Multimap<Long, Runnable> events = MultimapBuilder.treeKeys().arrayListValues().build();
     for (TracedFile file : trace) {
       int app = file.app.hashCode();
       events.put(

@@ -8,6 +8,7 @@ import com.google.common.collect.Lists;
 import io.spillway.metrics.Words;
 import io.spillway.testing.Cli;
 import io.spillway.testing.Processes;
+import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -69,8 +70,7 @@ final class PageIT {
             .matcher(Processes.run(command.toArray()));
 
     assertThat(printed.find()).isTrue();
-    JsonNode widths =
-        new ObjectMapper().readTree(java.net.URLDecoder.decode(printed.group(1), "UTF-8"));
+    JsonNode widths = new ObjectMapper().readTree(URLDecoder.decode(printed.group(1), "UTF-8"));
     assertThat(widths).hasSize(2);
     for (JsonNode page : widths) {
       assertThat(page.get("text").asText())

@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,6 +67,9 @@ public final class Soak implements Callable<Integer> {
       node.settings.setInt(YarnConfiguration.NM_PMEM_MB, 4096);
       node.settings.setLong(
           YarnConfiguration.NM_LOG_RETAIN_SECONDS, MINUTES.toSeconds(minutes + 60L));
+      // Root could write through a work dir's link into a localized file that is read-only to
+      // others.
+      Collections.addAll(node.launcher, "setpriv", "--bounding-set=-dac_override");
       node.start();
       Faults faults = new Faults(drive, node, seed, out);
       Jobs jobs = new Jobs(cluster, faults, out);

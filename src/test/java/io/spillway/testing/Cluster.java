@@ -160,7 +160,7 @@ public final class Cluster implements AutoCloseable {
     conf.setInt("mapreduce.job.reduce.slowstart.completedmaps", 1);
     conf.setInt("yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms", 100);
     conf.setInt("yarn.app.mapreduce.am.resource.mb", 512);
-    conf.set("yarn.app.mapreduce.am.command-opts", options);
+    conf.set("yarn.app.mapreduce.am.command-opts", options + " " + Processes.UNVERIFIED);
 
     conf.set(YarnConfiguration.NM_ADMIN_USER_ENV, "JAVA_HOME=" + System.getProperty("java.home"));
     for (String task : new String[] {"map", "reduce"}) {

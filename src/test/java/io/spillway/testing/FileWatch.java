@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.spillway.volume.Dirs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 
 /** Records, from the filesystem alone, the real files that appear under a dir and their sizes. */
@@ -76,7 +78,7 @@ public final class FileWatch implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    com.google.common.util.concurrent.Uninterruptibles.joinUninterruptibly(thread);
+    Uninterruptibles.joinUninterruptibly(thread);
   }
 
   private void watch() {
@@ -89,7 +91,7 @@ public final class FileWatch implements AutoCloseable {
           Math.max(peakBytes, files.values().stream().mapToLong(BasicFileAttributes::size).sum());
       long used = dir.toFile().getTotalSpace() - dir.toFile().getUsableSpace();
       peakFilesystemBytes = Math.max(peakFilesystemBytes, used);
-      java.util.concurrent.locks.LockSupport.parkNanos(MILLISECONDS.toNanos(25));
+      LockSupport.parkNanos(MILLISECONDS.toNanos(25));
     }
   }
 

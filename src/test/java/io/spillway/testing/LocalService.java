@@ -3,6 +3,7 @@ package io.spillway.testing;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.spillway.endpoint.Endpoint;
 import io.spillway.endpoint.Identity;
 import io.spillway.metrics.Metrics;
@@ -26,8 +27,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.Text;
+import org.apache.hadoop.metrics2.AbstractMetric;
+import org.apache.hadoop.metrics2.impl.MetricsCollectorImpl;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
@@ -120,11 +124,9 @@ public final class LocalService implements AutoCloseable {
 
   /** A figure of the node's, as metrics2 would publish it. */
   public long metric(String name) {
-    org.apache.hadoop.metrics2.impl.MetricsCollectorImpl collector =
-        new org.apache.hadoop.metrics2.impl.MetricsCollectorImpl();
+    MetricsCollectorImpl collector = new MetricsCollectorImpl();
     new Publisher(metrics, dirs, ledger::status).getMetrics(collector, true);
-    for (org.apache.hadoop.metrics2.AbstractMetric metric :
-        collector.getRecords().get(0).metrics()) {
+    for (AbstractMetric metric : collector.getRecords().get(0).metrics()) {
       if (metric.name().equals(name)) {
         return metric.value().longValue();
       }
@@ -153,13 +155,13 @@ public final class LocalService implements AutoCloseable {
   @Override
   public void close() throws IOException {
     closed = true;
-    com.google.common.util.concurrent.Uninterruptibles.joinUninterruptibly(prober);
+    Uninterruptibles.joinUninterruptibly(prober);
     endpoint.close();
   }
 
   private void probeUntilClosed() {
     while (!closed) {
-      java.util.concurrent.locks.LockSupport.parkNanos(MILLISECONDS.toNanos(100));
+      LockSupport.parkNanos(MILLISECONDS.toNanos(100));
       probe();
     }
   }

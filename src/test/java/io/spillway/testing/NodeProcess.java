@@ -68,6 +68,7 @@ public final class NodeProcess extends TestNode implements AutoCloseable {
     List<String> command = new ArrayList<>(launcher);
     Collections.addAll(command, javaHome + "/bin/java", "-Xmx400m");
     command.addAll(options);
+    command.addAll(Splitter.on(' ').splitToList(Processes.UNVERIFIED));
     String classpath = confDir + ":" + hadoop + (plugin == null ? "" : ":" + plugin);
     Collections.addAll(command, "-cp", classpath, NodeManager.class.getName());
     ProcessBuilder builder = new ProcessBuilder(command).directory(home.toFile());
@@ -97,7 +98,8 @@ public final class NodeProcess extends TestNode implements AutoCloseable {
     settings.forEach(
         entry -> {
           // The daemons in this JVM note their RPC classes in the settings that they share.
-          if (!entry.getValue().equals(defaults.getRaw(entry.getKey())) && !entry.getKey().startsWith("rpc.engine.")) {
+          if (!entry.getValue().equals(defaults.getRaw(entry.getKey()))
+              && !entry.getKey().startsWith("rpc.engine.")) {
             String file =
                 fileByPrefix.getOrDefault(entry.getKey().replaceFirst("\\..*", ""), "core");
             files

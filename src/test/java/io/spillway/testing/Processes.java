@@ -28,6 +28,10 @@ import java.util.concurrent.Callable;
 
 /** Runs programs and waits for things. */
 public final class Processes {
+  /** For JVMs that start often or load much, and whose hooks are verified in others. */
+  public static final String UNVERIFIED =
+      "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
+
   private Processes() {}
 
   /** Runs a command that must succeed, and returns what it printed. */

@@ -12,6 +12,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.token.Token;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -114,7 +115,7 @@ public final class RawApp implements AutoCloseable {
   }
 
   private List<Container> heartbeat() throws Exception {
-    org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse response = scheduler.allocate(0);
+    AllocateResponse response = scheduler.allocate(0);
     response
         .getCompletedContainersStatuses()
         .forEach(ended -> exitCodes.put(ended.getContainerId(), ended.getExitStatus()));

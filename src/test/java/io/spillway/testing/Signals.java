@@ -2,12 +2,14 @@ package io.spillway.testing;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 
 /** Lets a job stop at a chosen point, in any process, until the test has acted. */
 public final class Signals implements AutoCloseable {
@@ -52,7 +54,7 @@ public final class Signals implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    com.google.common.util.concurrent.Uninterruptibles.joinUninterruptibly(thread);
+    Uninterruptibles.joinUninterruptibly(thread);
     if (failure != null) {
       throw new AssertionError("While the job waited: " + failure, failure);
     }
@@ -69,7 +71,7 @@ public final class Signals implements AutoCloseable {
         }
         waiting.delete();
       }
-      java.util.concurrent.locks.LockSupport.parkNanos(MILLISECONDS.toNanos(10));
+      LockSupport.parkNanos(MILLISECONDS.toNanos(10));
     }
   }
 }
