@@ -324,6 +324,7 @@
         <configuration>
           <argLine>${cluster.jvm} -XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</argLine>
           <forkCount>2</forkCount>
+          <runOrder>alphabetical</runOrder>
           <reuseForks>false</reuseForks>
           <useManifestOnlyJar>false</useManifestOnlyJar>
           <trimStackTrace>false</trimStackTrace>

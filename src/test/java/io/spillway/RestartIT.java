@@ -8,6 +8,7 @@ import io.spillway.settings.Setting;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.FileWatch;
 import io.spillway.testing.NodeProcess;
+import io.spillway.testing.Processes;
 import io.spillway.testing.Puppet;
 import io.spillway.testing.RawApp;
 import io.spillway.testing.Signals;
@@ -50,10 +51,15 @@ final class RestartIT {
         signals.on(
             "writing",
             () -> {
+              // That leaves the application master, the second map and the task.
+              Processes.await(
+                  "the first map to end", () -> node.log().contains("to EXITED_WITH_SUCCESS"));
               node.kill();
               assertThat(task.write()).startsWith(node.home);
               node.start();
               assertThat(node.figures().get("FlashUsedBytes")).isGreaterThan(20_000_000);
+              Processes.await(
+                  "every agent to reconnect", () -> node.figures().get("AgentsAttached") >= 3);
               task.awaitWritesUnder(drive.root);
             });
         try (RowsJob job = new RowsJob(cluster, signals)) {
