@@ -73,6 +73,8 @@ enum Workload {
         "-Dlog4j.configuration=console-log4j.properties",
         "org.apache.hadoop.mapred.gridmix.Gridmix",
         "-Dgridmix.job-submission.policy=REPLAY",
+        // There is no history server, and the client would wait for one once a job has ended.
+        "-Dmapreduce.jobhistory.address=",
         "-Dgridmix.min.file.size=1",
         "-Dgridmix.compression-emulation.enable=false",
         "-Dgridmix.distributed-cache-emulation.enable=false",
