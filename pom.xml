@@ -60,6 +60,11 @@
       <artifactId>HdrHistogram</artifactId>
       <version>2.2.2</version>
     </dependency>
+    <dependency>
+      <groupId>com.samskivert</groupId>
+      <artifactId>jmustache</artifactId>
+      <version>1.16</version>
+    </dependency>
 
     <dependency>
       <groupId>org.apache.hadoop</groupId>
@@ -286,6 +291,7 @@
                   <include>info.picocli:picocli</include>
                   <include>com.google.code.gson:gson</include>
                   <include>org.hdrhistogram:HdrHistogram</include>
+                  <include>com.samskivert:jmustache</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -312,6 +318,7 @@
                 <relocation><pattern>com.codahale.metrics</pattern><shadedPattern>io.spillway.shaded.metrics</shadedPattern></relocation>
                 <relocation><pattern>org.objectweb.asm</pattern><shadedPattern>io.spillway.shaded.asm</shadedPattern></relocation>
                 <relocation><pattern>org.HdrHistogram</pattern><shadedPattern>io.spillway.shaded.hdr</shadedPattern></relocation>
+                <relocation><pattern>com.samskivert.mustache</pattern><shadedPattern>io.spillway.shaded.mustache</shadedPattern></relocation>
                 <relocation><pattern>picocli</pattern><shadedPattern>io.spillway.shaded.picocli</shadedPattern></relocation>
               </relocations>
             </configuration>
