@@ -3,12 +3,12 @@ package io.spillway.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
+import io.spillway.history.HistoryWriter;
 import io.spillway.metrics.Words;
 import io.spillway.settings.Settings;
 import io.spillway.settings.SettingsException;
 import io.spillway.sizing.Findings;
 import io.spillway.sizing.Fleet;
-import io.spillway.sizing.HistoryWriter;
 import io.spillway.sizing.Page;
 import io.spillway.sizing.Plan;
 import io.spillway.sizing.Sizing;

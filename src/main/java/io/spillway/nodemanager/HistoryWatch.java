@@ -3,13 +3,13 @@ package io.spillway.nodemanager;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Splitter;
+import io.spillway.history.Figure;
+import io.spillway.history.HistoryWriter;
+import io.spillway.history.Minute;
+import io.spillway.history.Sampler;
 import io.spillway.placement.Ledger;
 import io.spillway.placement.Traffic;
 import io.spillway.placement.VolumeStatus;
-import io.spillway.sizing.Figure;
-import io.spillway.sizing.HistoryWriter;
-import io.spillway.sizing.Minute;
-import io.spillway.sizing.Sampler;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;

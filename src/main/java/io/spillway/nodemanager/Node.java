@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.Lists;
+import io.spillway.history.HistoryWriter;
 import io.spillway.metrics.Applications;
 import io.spillway.metrics.Metrics;
 import io.spillway.metrics.Publisher;
@@ -14,7 +15,6 @@ import io.spillway.placement.Ledger;
 import io.spillway.protocol.Message;
 import io.spillway.settings.LocalDir;
 import io.spillway.settings.Settings;
-import io.spillway.sizing.HistoryWriter;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Path;

@@ -2,6 +2,8 @@ package io.spillway.sizing;
 
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Table;
+import io.spillway.history.FileEvent;
+import io.spillway.history.HistoryFile;
 import io.spillway.protocol.Kind;
 import io.spillway.sizing.ModelledDrive.Placed;
 import java.io.IOException;
@@ -31,14 +33,10 @@ final class DayReplay {
     DayReplay replay = new DayReplay(driveBytes, scale);
     try {
       HistoryFile file = new HistoryFile(path);
-      file.forEachRecord(
-          (minute, events) -> {
-            while (events.hasRemaining()) {
-              FileEvent event = FileEvent.readFrom(events, minute);
-              replay.drive.advanceTo((event.millis - file.startMillis) / 1000.0);
-              replay.enter(event);
-            }
-          });
+      for (FileEvent event : file.events) {
+        replay.drive.advanceTo((event.millis - file.startMillis) / 1000.0);
+        replay.enter(event);
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
     }

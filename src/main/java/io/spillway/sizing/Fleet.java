@@ -2,9 +2,11 @@ package io.spillway.sizing;
 
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.history.Figure;
+import io.spillway.history.HistoryFile;
+import io.spillway.history.HistorySearch;
+import io.spillway.history.Minute;
 import java.io.IOException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -13,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** The histories of any number of nodes, merged. Its memory grows only with the number of files. */
 @SuppressWarnings("EnumOrdinal")
@@ -81,18 +82,7 @@ public final class Fleet {
   public static List<Path> filesIn(List<Path> paths) throws IOException {
     Map<Path, Long> sizes = new TreeMap<>();
     for (Path path : paths) {
-      if (Files.notExists(path)) {
-        throw new IOException(path + " does not exist.");
-      }
-      try (Stream<Path> found =
-          Files.find(
-              path,
-              32,
-              (file, attributes) ->
-                  attributes.isRegularFile() && (file.equals(path) || isHistory(file)),
-              FileVisitOption.FOLLOW_LINKS)) {
-        found.forEach(file -> sizes.put(file, file.toFile().length()));
-      }
+      HistorySearch.under(path).forEach(file -> sizes.put(file, file.toFile().length()));
     }
     List<Path> files = new ArrayList<>(sizes.keySet());
     files.sort(Comparator.comparing((Path file) -> requireNonNull(sizes.get(file))).reversed());
@@ -107,7 +97,8 @@ public final class Fleet {
     }
     Day day = new Day(path);
     double peakBefore = temporaryBytes.max();
-    tornFiles += file.forEachRecord((minute, events) -> add(minute, day)) ? 0 : 1;
+    file.minutes.forEach(minute -> add(minute, day));
+    tornFiles += file.torn ? 1 : 0;
     if (!file.node.isEmpty()) {
       nodes.add(file.node);
       days.add(day);
@@ -139,11 +130,5 @@ public final class Fleet {
     flash.add(minute, seconds);
     cpuShare.add(minute.get(Figure.CPU_SHARE), seconds);
     flashCapacityBytes.add(minute.get(Figure.FLASH_CAPACITY_BYTES), seconds);
-  }
-
-  // Not the "._" files that macOS puts beside copies.
-  private static boolean isHistory(Path file) {
-    String name = file.getFileName().toString();
-    return name.endsWith(HistoryFile.SUFFIX) && !name.startsWith(".");
   }
 }

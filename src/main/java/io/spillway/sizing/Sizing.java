@@ -2,6 +2,7 @@ package io.spillway.sizing;
 
 import com.google.common.collect.Lists;
 import com.google.common.math.DoubleMath;
+import io.spillway.history.Figure;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

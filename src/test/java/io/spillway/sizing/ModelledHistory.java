@@ -1,18 +1,23 @@
 package io.spillway.sizing;
 
+import io.spillway.history.Figure;
+import io.spillway.history.HistoryWriter;
+import io.spillway.history.Minute;
+import io.spillway.history.Sampler;
 import io.spillway.protocol.Kind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Makes up the history of an HDD-only node with the figures that Twitter published: 1.5 TB written
  * a day, and temporary data of 400 GB at p99.9 and 1.75 TB at most.
  */
 public final class ModelledHistory {
-  static final long START_MILLIS = 20_780 * HistoryWriter.DAY_MILLIS;
+  static final long START_MILLIS = TimeUnit.DAYS.toMillis(20_780);
 
   private static final double DAILY_BYTES = 1.5e12;
   private static final int DAY_MINUTES = 1440;

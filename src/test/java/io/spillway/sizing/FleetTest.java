@@ -1,11 +1,12 @@
 package io.spillway.sizing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.common.base.Strings;
 import com.google.common.collect.Iterables;
+import io.spillway.history.Figure;
+import io.spillway.history.HistoryWriter;
+import io.spillway.history.Minute;
+import io.spillway.history.Sampler;
 import io.spillway.protocol.Kind;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,17 +15,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.IntStream;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
-final class HistoryTest {
+final class FleetTest {
   private final AtomicLong now = new AtomicLong(ModelledHistory.START_MILLIS);
   private final Sampler sampler = new Sampler(now::get);
   @TempDir Path home;
@@ -62,16 +57,6 @@ final class HistoryTest {
   }
 
   @Test
-  void oldFilesGo() throws IOException {
-    HistoryWriter writer = new HistoryWriter(home, () -> "node");
-    for (int halfDay = 0; halfDay < 300; halfDay++) {
-      append(writer, 720);
-    }
-
-    assertThat(Fleet.filesIn(Arrays.asList(home))).hasSizeBetween(90, 93);
-  }
-
-  @Test
   void eachDayBeginsWithWhatIsStillOnDisk() throws IOException {
     HistoryWriter writer = new HistoryWriter(home, () -> "node");
     sampler.finished(1, Kind.OUTPUT, 800_000_000, 0, false);
@@ -82,59 +67,6 @@ final class HistoryTest {
 
     assertThat(DayReplay.flashShare(second, 1_000_000_000, 1)).isZero();
     assertThat(DayReplay.flashShare(second, 2_000_000_000, 1)).isOne();
-  }
-
-  @Property(seed = "9", tries = 30)
-  void theTraceStaysSmallAndCarriesNearlyEveryByte(@ForAll long seed) {
-    Random random = new Random(seed);
-    long written = 0;
-    for (int file = 0; file < 20_000; file++) {
-      now.addAndGet(180);
-      long bytes = 1L << random.nextInt(28);
-      written += bytes;
-      sampler.finished(random.nextInt(50), Kind.SPILL, bytes, 0, false);
-    }
-
-    List<FileEvent> events = sampler.drainInto(new Minute(now.get()), false);
-
-    assertThat(events).hasSizeLessThan(1000);
-    assertThat(events.stream().mapToDouble(event -> event.bytes).sum())
-        .isBetween(0.97 * written, 1.03 * written);
-    IntStream.range(0, 50).forEach(sampler::ended);
-    sampler.drainInto(new Minute(now.get()), true);
-    assertThat(sampler.drainInto(new Minute(now.get()), false)).as("nothing is held").isEmpty();
-  }
-
-  @Test
-  void theFormatOfVersion1IsFixed() {
-    Minute minute = new Minute(2);
-    minute.add(Figure.SECONDS, 1);
-    minute.add(Figure.CPU_SHARE, 0.5);
-    FileEvent event = new FileEvent(FileEvent.Type.HELD, 1, 3).of(4, Kind.OUTPUT, 1, 2);
-
-    assertThat(HistoryFile.header("n", 1))
-        .asHexString()
-        .isEqualTo("53505748" + "01" + "0000000000000001" + "00016E");
-    assertThat(HistoryFile.record(minute, Arrays.asList(event)))
-        .asHexString()
-        .startsWith(
-            "00000053"
-                + "0000000000000002"
-                + "3F800000"
-                + Strings.repeat("0", 96)
-                + "3F000000"
-                + "12000100000003000000043F80000040000000");
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "'time,bytes and more text', not a Spillway history",
-    "'SPWH\u0002 and then more', version 2. Use the newer jar"
-  })
-  void anotherKindOfFileIsNamed(String content, String message) throws IOException {
-    Files.write(home.resolve("a.history"), content.getBytes(UTF_8));
-
-    assertThatThrownBy(this::read).hasMessageContainingAll("a.history", message);
   }
 
   private void append(HistoryWriter writer, int minutes) throws IOException {

@@ -1,4 +1,4 @@
-package io.spillway.sizing;
+package io.spillway.history;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -7,9 +7,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 
@@ -21,7 +21,7 @@ import java.util.zip.CRC32;
  * record: length (4), {@link Minute}, {@link FileEvent}s, CRC-32 of those two (4)
  * </pre>
  */
-final class HistoryFile {
+public final class HistoryFile {
   static final String SUFFIX = ".history";
   static final int MAX_BYTES = 8 << 20;
 
@@ -29,18 +29,23 @@ final class HistoryFile {
   private static final byte VERSION = 1;
   private static final int HEADER_BYTES = MAGIC.length + 1 + Long.BYTES + Character.BYTES;
 
-  /** Empty if not even the header is whole. */
-  String node = "";
+  /** The node's name, which is empty if not even the header is whole. */
+  public final String node;
 
-  long startMillis;
-  private final ByteBuffer in;
+  public final long startMillis;
+  public final List<Minute> minutes = new ArrayList<>();
+  public final List<FileEvent> events = new ArrayList<>();
 
-  HistoryFile(Path path) throws IOException {
+  /** Whether the file ends in a partial or damaged record, and was read only up to it. */
+  public final boolean torn;
+
+  /** Reads the whole file. */
+  public HistoryFile(Path path) throws IOException {
     if (Files.size(path) > MAX_BYTES) {
       throw new IOException(path + " is not a Spillway history: those are at most 8 MB.");
     }
     byte[] bytes = Files.readAllBytes(path);
-    in = ByteBuffer.wrap(bytes);
+    ByteBuffer in = ByteBuffer.wrap(bytes);
     // After a crash, a new file may be empty, or as long as it should be and all zeros.
     boolean blank =
         IntStream.range(0, Math.min(bytes.length, HEADER_BYTES)).allMatch(at -> bytes[at] == 0);
@@ -50,22 +55,19 @@ final class HistoryFile {
       throw new IOException(
           path + " is not a Spillway history. Copy the files as they are, in binary.");
     }
-    if (blank || bytes.length < HEADER_BYTES) {
-      return;
-    }
-    if (bytes[MAGIC.length] != VERSION) {
+    boolean hasHeader = !blank && bytes.length >= HEADER_BYTES;
+    if (hasHeader && bytes[MAGIC.length] != VERSION) {
       throw new IOException(
           path
               + " is a history of version "
               + bytes[MAGIC.length]
               + ". Use the newer jar that wrote it.");
     }
-    int nameBytes = in.getChar(HEADER_BYTES - Character.BYTES);
-    if (bytes.length >= HEADER_BYTES + nameBytes) {
-      startMillis = in.getLong(MAGIC.length + 1);
-      node = new String(bytes, HEADER_BYTES, nameBytes, UTF_8);
-      in.position(HEADER_BYTES + nameBytes);
-    }
+    int nameBytes = hasHeader ? in.getChar(HEADER_BYTES - Character.BYTES) : 0;
+    boolean named = nameBytes > 0 && bytes.length >= HEADER_BYTES + nameBytes;
+    startMillis = named ? in.getLong(MAGIC.length + 1) : 0;
+    node = named ? new String(bytes, HEADER_BYTES, nameBytes, UTF_8) : "";
+    torn = !named || !readRecords(bytes, HEADER_BYTES + nameBytes);
   }
 
   static byte[] header(String node, long startMillis) {
@@ -90,22 +92,28 @@ final class HistoryFile {
     return Arrays.copyOf(out.array(), out.position());
   }
 
-  /** Reads each whole record, with its events still encoded. Returns whether all were whole. */
-  boolean forEachRecord(BiConsumer<Minute, ByteBuffer> action) {
-    while (!node.isEmpty() && in.remaining() >= Integer.BYTES) {
+  /** Reads each whole record from this offset on, and returns whether all were whole. */
+  private boolean readRecords(byte[] bytes, int offset) {
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    in.position(offset);
+    while (in.remaining() >= Integer.BYTES) {
       int length = in.getInt();
       int start = in.position();
       if (length < Minute.FIXED_BYTES
           || length > in.remaining() - Integer.BYTES
-          || in.getInt(start + length) != checksum(in.array(), start, length)) {
+          || in.getInt(start + length) != checksum(bytes, start, length)) {
         return false;
       }
       in.limit(start + length);
-      action.accept(Minute.readFrom(in), in);
+      Minute minute = Minute.readFrom(in);
+      minutes.add(minute);
+      while (in.hasRemaining()) {
+        events.add(FileEvent.readFrom(in, minute));
+      }
       in.limit(in.capacity());
       in.position(start + length + Integer.BYTES);
     }
-    return !node.isEmpty() && !in.hasRemaining();
+    return !in.hasRemaining();
   }
 
   private static int checksum(byte[] bytes, int offset, int length) {

@@ -1,4 +1,4 @@
-package io.spillway.sizing;
+package io.spillway.history;
 
 /** What the history says of each minute. The order is part of its format. */
 public enum Figure {

@@ -1,4 +1,4 @@
-package io.spillway.sizing;
+package io.spillway.history;
 
 import java.nio.ByteBuffer;
 
@@ -8,7 +8,7 @@ public final class Minute {
   private static final int FIGURES = Figure.values().length;
   static final int FIXED_BYTES = Long.BYTES + Float.BYTES * FIGURES;
 
-  final long endMillis;
+  public final long endMillis;
   private final float[] figures = new float[FIGURES];
 
   public Minute(long endMillis) {
@@ -19,11 +19,11 @@ public final class Minute {
     figures[figure.ordinal()] += (float) amount;
   }
 
-  double get(Figure figure) {
+  public double get(Figure figure) {
     return figures[figure.ordinal()];
   }
 
-  long startMillis() {
+  public long startMillis() {
     return endMillis - (long) (1000 * get(Figure.SECONDS));
   }
 

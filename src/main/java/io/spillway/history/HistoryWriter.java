@@ -1,4 +1,4 @@
-package io.spillway.sizing;
+package io.spillway.history;
 
 import com.google.common.primitives.Bytes;
 import io.spillway.volume.Dirs;

@@ -1,18 +1,18 @@
-package io.spillway.sizing;
+package io.spillway.history;
 
 import io.spillway.protocol.Kind;
 import java.nio.ByteBuffer;
 
 /** A step in the life of a piece: one large file, or many small ones taken together. */
 @SuppressWarnings("EnumOrdinal")
-final class FileEvent {
+public final class FileEvent {
   static final int MAX_BYTES = 19;
 
   private static final Type[] TYPES = Type.values();
   private static final Kind[] KINDS = Kind.values();
 
   /** The order is part of the format. */
-  enum Type {
+  public enum Type {
     WRITTEN,
     /** It was written before this file of the history began. */
     HELD,
@@ -22,13 +22,13 @@ final class FileEvent {
     ENDED
   }
 
-  final Type type;
-  final long millis;
-  final int id;
-  Kind kind = Kind.OTHER;
-  int application;
-  float bytes;
-  float segments;
+  public final Type type;
+  public final long millis;
+  public final int id;
+  public Kind kind = Kind.OTHER;
+  public int application;
+  public float bytes;
+  public float segments;
 
   FileEvent(Type type, long millis, int id) {
     this.type = type;
