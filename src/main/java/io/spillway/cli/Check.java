@@ -27,7 +27,7 @@ final class Check extends Subcommand {
   public Integer call() {
     Inspection found = new Inspection();
     try {
-      found.inspect(configuration());
+      found.inspect(NodeConfiguration.readForNodeManager(site));
     } catch (IOException | RuntimeException e) {
       found.problems.add(String.valueOf(e.getMessage()));
     }

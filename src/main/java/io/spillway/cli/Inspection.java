@@ -66,6 +66,11 @@ final class Inspection {
     attempt(() -> Wiring.requireListener(conf));
     attempt(() -> Wiring.requireLoadable(conf));
     linesToSet.putAll(Wiring.linesToSet(conf));
+    if (Wiring.listsNoService(conf)) {
+      notes.add(
+          YarnConfiguration.NM_AUX_SERVICES
+              + " is not set here. List spillway in it together with every service that the node runs, such as mapreduce_shuffle.");
+    }
     for (String key : Settings.unknownKeys(conf)) {
       problems.add(key + ": Spillway has no such setting. Check its spelling.");
     }

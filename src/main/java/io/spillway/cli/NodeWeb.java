@@ -17,6 +17,7 @@ import java.net.URL;
 import java.security.GeneralSecurityException;
 import java.security.PrivilegedExceptionAction;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.http.HttpConfig;
 import org.apache.hadoop.net.NetUtils;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.authentication.client.AuthenticatedURL;
@@ -39,7 +40,8 @@ final class NodeWeb {
     boolean https =
         (node != null && node.contains("://"))
             ? node.startsWith("https:")
-            : YarnConfiguration.useHttps(conf);
+            : HttpConfig.Policy.fromString(conf.get(YarnConfiguration.YARN_HTTP_POLICY_KEY))
+                == HttpConfig.Policy.HTTPS_ONLY;
     InetSocketAddress own =
         NetUtils.getConnectAddress(
             https

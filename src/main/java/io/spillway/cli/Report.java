@@ -173,7 +173,10 @@ final class Report extends Subcommand {
   }
 
   private Path ownHistory() throws IOException {
-    Path dir = new Settings(configuration()).stateDir().resolve(HistoryWriter.DIR);
+    Path dir =
+        new Settings(NodeConfiguration.readForNodeManager(site))
+            .stateDir()
+            .resolve(HistoryWriter.DIR);
     if (Files.notExists(dir)) {
       throw new IOException(
           "This node has no history in "

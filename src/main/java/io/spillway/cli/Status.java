@@ -65,7 +65,7 @@ final class Status extends Subcommand {
     require(seconds >= 0.1, "--interval must be at least 0.1.");
     NodeWeb web;
     try {
-      web = new NodeWeb(node, configuration());
+      web = new NodeWeb(node, NodeConfiguration.read(site));
     } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
       err()
           .println(

@@ -4,16 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
-import com.google.common.base.Throwables;
 import com.google.gson.GsonBuilder;
 import io.spillway.metrics.Words;
 import java.io.File;
-import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -30,8 +26,8 @@ abstract class Subcommand implements Callable<Integer> {
   @Option(
       names = "--site",
       paramLabel = "FILE",
-      description = "A yarn-site.xml to read on top of Hadoop's own configuration.")
-  private @Nullable File site;
+      description = "A yarn-site.xml to read in place of the installed one.")
+  @Nullable File site;
 
   @Option(
       names = {"-h", "--help"},
@@ -56,24 +52,6 @@ abstract class Subcommand implements Callable<Integer> {
   /** On one line, so that a stream of them can be read line by line. */
   static String toJson(Object value) {
     return new GsonBuilder().serializeNulls().disableHtmlEscaping().create().toJson(value);
-  }
-
-  final Configuration configuration() throws IOException {
-    Configuration conf = new YarnConfiguration();
-    if (site != null) {
-      // Hadoop passes over a file that is missing without a word.
-      if (!site.isFile()) {
-        throw new IOException(site + " does not exist, or is not a file.");
-      }
-      conf.addResource(site.toURI().toURL());
-    }
-    try {
-      conf.size();
-    } catch (RuntimeException e) {
-      throw new IOException(
-          "The configuration cannot be read: " + Throwables.getRootCause(e).getMessage(), e);
-    }
-    return conf;
   }
 
   /** Prints rows in columns, without what could steer a terminal. */

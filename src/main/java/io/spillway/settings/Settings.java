@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -26,6 +27,9 @@ import org.apache.hadoop.yarn.server.nodemanager.LocalDirsHandlerService;
 /** Spillway's settings on one node, read and checked. */
 public final class Settings {
   private static final String LOCAL_DIRS = YarnConfiguration.NM_LOCAL_DIRS;
+
+  /** HDFS marks its data dirs like [SSD]/path. YARN would take that for a relative path. */
+  private static final Pattern STORAGE_TYPE = Pattern.compile("\\[[^\\]/]*\\]");
 
   public final List<LocalDir> localDirs;
 
@@ -167,13 +171,32 @@ public final class Settings {
     return otherwise;
   }
 
-  private static Set<String> paths(String key, List<String> entries) {
+  private Set<String> paths(String key, List<String> entries) {
+    String[] dirs =
+        entries.stream().map(entry -> withoutStorageType(key, entry)).toArray(String[]::new);
     try {
-      return ImmutableSet.copyOf(
-          LocalDirsHandlerService.validatePaths(entries.toArray(new String[0])));
+      return ImmutableSet.copyOf(LocalDirsHandlerService.validatePaths(dirs));
     } catch (RuntimeException e) {
       throw new SettingsException(key, e.getMessage() + ". Write it like /mnt/nvme0/yarn.");
     }
+  }
+
+  /** Notes a storage type as a problem, and returns the rest so that it can be checked too. */
+  private String withoutStorageType(String key, String entry) {
+    Matcher prefix = STORAGE_TYPE.matcher(entry);
+    if (!prefix.lookingAt()) {
+      return entry;
+    }
+    problems.add(
+        key
+            + ": "
+            + entry
+            + " begins with "
+            + prefix.group()
+            + ", but YARN takes no such prefix; only HDFS does. Remove it. Spillway learns which dirs are flash from "
+            + Setting.FLASH_DIRS.key
+            + ".");
+    return entry.substring(prefix.end()).trim();
   }
 
   private static String real(String path) {

@@ -8,7 +8,10 @@ import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
-/** Checks that YARN is told to load both halves of Spillway, which are useless apart. */
+/**
+ * Checks that YARN is told to load both Spillway's service and its listener, since each needs the
+ * other.
+ */
 public final class Wiring {
   private static final String SERVICE = "io.spillway.SpillwayService";
   private static final String LISTENER = "io.spillway.SpillwayListener";
@@ -55,13 +58,18 @@ public final class Wiring {
   }
 
   /**
-   * The properties that would load both halves, beside the services and listeners that are there.
+   * Returns the properties that would load the service and the listener, and keep those that are
+   * there. It gives no list of services if {@link #listsNoService}.
    */
   public static Map<String, String> linesToSet(Configuration conf) {
     Map<String, String> lines = new LinkedHashMap<>();
-    if (!isByManifest(conf) && (!hasService(conf) || hasBlanks(conf))) {
-      lines.put(SERVICES, listWith(conf, SERVICES, "spillway"));
+    if (!isByManifest(conf) && !hasService(conf)) {
+      if (!listsNoService(conf)) {
+        lines.put(SERVICES, listWith(conf, SERVICES, "spillway"));
+      }
       lines.put(SERVICES + ".spillway.class", SERVICE);
+    } else if (!isByManifest(conf) && hasBlanks(conf)) {
+      lines.put(SERVICES, String.join(",", entriesAsWritten(conf, SERVICES)));
     }
     if (!hasListener(conf)) {
       lines.put(LISTENERS, listWith(conf, LISTENERS, LISTENER));
@@ -69,7 +77,18 @@ public final class Wiring {
     return lines;
   }
 
-  /** The service was loaded apart from the listener, so the two cannot meet. */
+  /**
+   * Whether the configuration lists no service at all. The node's list may then be kept elsewhere,
+   * and a list of Spillway alone would take its shuffle services away.
+   */
+  public static boolean listsNoService(Configuration conf) {
+    return !isByManifest(conf) && entriesAsWritten(conf, SERVICES).isEmpty();
+  }
+
+  /**
+   * Returns the error for a service that cannot find the listener, because another class loader has
+   * it.
+   */
   public static SettingsException separateClassLoader() {
     return new SettingsException(
         SERVICES + ".spillway.classpath",
@@ -94,9 +113,13 @@ public final class Wiring {
     return conf.getStringCollection(SERVICES).stream().anyMatch(name -> !name.equals(name.trim()));
   }
 
-  // As written, so that a ${variable} stays one.
+  /** Returns a list's entries unexpanded, so that a ${variable} stays one in our advice. */
+  private static Set<String> entriesAsWritten(Configuration conf, String key) {
+    return new LinkedHashSet<>(Setting.split(Strings.nullToEmpty(conf.getRaw(key))));
+  }
+
   private static String listWith(Configuration conf, String key, String entry) {
-    Set<String> entries = new LinkedHashSet<>(Setting.split(Strings.nullToEmpty(conf.getRaw(key))));
+    Set<String> entries = entriesAsWritten(conf, key);
     if (!Setting.split(conf.get(key, "")).contains(entry)) {
       entries.add(entry);
     }

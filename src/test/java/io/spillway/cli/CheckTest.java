@@ -76,6 +76,29 @@ final class CheckTest {
   }
 
   @ParameterizedTest
+  @ValueSource(
+      strings = {"yarn.resourcemanager.hostname=rm", "yarn.nodemanager.remote-app-log-dir=/logs"})
+  void aClientsFileIsCalledThatAndGetsNoAdvice(String setting) throws IOException {
+    assertThat(run("check", "--json", "--site", site(setting).toString())).isOne();
+
+    JsonNode found = new ObjectMapper().readTree(printed.toString());
+    assertThat(found.get("problems")).hasSize(1);
+    assertThat(found.at("/problems/0").asText()).contains("site.xml is not a NodeManager's file");
+    assertThat(found.get("linesToSet")).isEmpty();
+  }
+
+  @Test
+  void neverAdvisesSpillwayAsTheOnlyService() throws IOException {
+    assertThat(run("check", "--site", site("yarn.nodemanager.local-dirs=/d1").toString())).isOne();
+
+    assertThat(printed.toString())
+        .contains(
+            "together with every service that the node runs",
+            "<value>io.spillway.SpillwayService</value>")
+        .doesNotContain("<name>yarn.nodemanager.aux-services</name>");
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"UTF-8", "UTF-16"})
   void readsAFileWithAByteOrderMarkAndWindowsLineEnds(String encoding) throws IOException {
     String xml =

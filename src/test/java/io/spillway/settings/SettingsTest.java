@@ -11,7 +11,9 @@ import io.spillway.placement.Traffic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.BeforeEach;
@@ -110,6 +112,35 @@ final class SettingsTest {
         .isInstanceOf(SettingsException.class)
         .hasMessageStartingWith(Setting.PREFIX + name + ": ")
         .hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "local-dirs, '[DISK]/d1/yarn,/nvme/yarn', [DISK]",
+    "local-dirs, '/d1/yarn, [ssd]file:///nvme/yarn', [ssd]",
+    "spillway.flash-dirs, [SSD]/nvme/yarn, [SSD]",
+    "spillway.drain-dirs, [Ram_Disk] /nvme/yarn, [Ram_Disk]"
+  })
+  void aStorageTypeIsOneProblemThatNamesThePrefix(String name, String value, String prefix) {
+    conf.set("yarn.nodemanager." + name, value);
+    List<String> problems = new ArrayList<>();
+
+    Settings.asFarAsValid(conf, problems);
+
+    assertThat(problems)
+        .singleElement()
+        .asString()
+        .startsWith("yarn.nodemanager." + name + ": ")
+        .contains("begins with " + prefix + ", but YARN takes no such prefix");
+  }
+
+  @Test
+  void adviceDoesNotAddTheServiceAgainUnderASecondName() {
+    conf.set(YarnConfiguration.NM_AUX_SERVICES, "mapreduce_shuffle, flash");
+    conf.set(YarnConfiguration.NM_AUX_SERVICES + ".flash.class", "io.spillway.SpillwayService");
+
+    assertThat(Wiring.linesToSet(conf))
+        .containsEntry(YarnConfiguration.NM_AUX_SERVICES, "mapreduce_shuffle,flash");
   }
 
   @Test
