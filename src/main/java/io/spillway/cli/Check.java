@@ -29,7 +29,7 @@ final class Check extends Subcommand {
     try {
       found.inspect(NodeConfiguration.readForNodeManager(site));
     } catch (IOException | RuntimeException e) {
-      found.problems.add(String.valueOf(e.getMessage()));
+      found.problems.add(Failures.describe(e));
     }
     if (json) {
       out().println(toJson(found));

@@ -16,12 +16,14 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
+    Failures.shortenHadoopsStackTraces();
     System.exit(commandLine().execute(arguments));
   }
 
   static CommandLine commandLine() {
     CommandLine commandLine = new CommandLine(new Main());
     commandLine.getCommandSpec().version("Spillway " + Version.get());
-    return commandLine;
+    return commandLine.setExecutionExceptionHandler(
+        (failure, command, parsed) -> Failures.print(failure, command));
   }
 }

@@ -14,9 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads Hadoop's configuration files in the order in which a NodeManager reads them.
  *
- * <p>The commands must use nothing of {@link YarnConfiguration} but its literal constants. Loading
- * that class adds the installed yarn-site.xml to Hadoop's defaults for the whole JVM. If that file
- * is broken, Hadoop's shutdown hook then dies of it with a stack trace.
+ * <p>It names the files itself, because a {@link YarnConfiguration} always reads the installed
+ * yarn-site.xml, and no later file can take away what that one sets.
  */
 final class NodeConfiguration {
   private static final String YARN_DEFAULTS = "yarn-default.xml";
@@ -54,7 +53,10 @@ final class NodeConfiguration {
       conf.size();
     } catch (RuntimeException e) {
       throw new IOException(
-          "The configuration cannot be read: " + Throwables.getRootCause(e).getMessage(), e);
+          "The configuration cannot be read: " + Failures.describe(Throwables.getRootCause(e)), e);
+    } catch (StackOverflowError e) {
+      throw new IOException(
+          "The configuration cannot be read: a file includes itself. Check each xi:include.", e);
     }
     return conf;
   }

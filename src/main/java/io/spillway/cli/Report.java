@@ -6,16 +6,13 @@ import static java.util.stream.Collectors.toList;
 import io.spillway.history.HistoryWriter;
 import io.spillway.metrics.Words;
 import io.spillway.settings.Settings;
-import io.spillway.settings.SettingsException;
 import io.spillway.sizing.Findings;
 import io.spillway.sizing.Fleet;
 import io.spillway.sizing.Page;
 import io.spillway.sizing.Plan;
 import io.spillway.sizing.Sizing;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -44,7 +41,7 @@ import picocli.CommandLine.Parameters;
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:The report was written.",
-      "1:A history could not be read, or the page written.",
+      "1:A history was left out, or no page could be written.",
       "2:Wrong usage."
     })
 final class Report extends Subcommand {
@@ -128,22 +125,16 @@ final class Report extends Subcommand {
   }
 
   @Override
-  public Integer call() {
+  public Integer call() throws IOException {
     readPlan();
-    try {
-      Sizing sizing = size(paths.isEmpty() ? Arrays.asList(ownHistory()) : paths);
-      Files.write(output, Page.of(sizing).getBytes(UTF_8));
-      print(sizing);
-      return 0;
-    } catch (IOException | UncheckedIOException | SettingsException e) {
-      // These say no more than the path.
-      boolean terse = e instanceof FileSystemException;
-      err()
-          .printf(
-              "%n%s%n",
-              terse ? e.getClass().getSimpleName() + ": " + e.getMessage() : e.getMessage());
-      return 1;
+    Fleet fleet = read(paths.isEmpty() ? Arrays.asList(ownHistory()) : paths);
+    Sizing sizing;
+    try (Progress replaying = new Progress(err(), "Replaying")) {
+      sizing = new Sizing(fleet, plan, replaying::reach);
     }
+    Files.write(output, Page.of(sizing).getBytes(UTF_8));
+    print(sizing);
+    return fleet.leftOut().isEmpty() ? 0 : 1;
   }
 
   private void readPlan() {
@@ -186,23 +177,23 @@ final class Report extends Subcommand {
     return dir;
   }
 
-  private Sizing size(List<Path> places) throws IOException {
+  private Fleet read(List<Path> places) throws IOException {
     List<Path> files = Fleet.filesIn(places);
     Fleet fleet = new Fleet();
-    if (!files.isEmpty()) {
-      Progress reading = new Progress(err(), "Reading " + files.size() + " file(s)");
-      for (int done = 0; done < files.size(); ) {
-        fleet.add(files.get(done));
-        reading.reach((double) ++done / files.size());
+    try (Progress reading = new Progress(err(), "Reading " + files.size() + " file(s)")) {
+      for (int index = 0; index < files.size(); index++) {
+        fleet.add(files.get(index));
+        reading.reach((index + 1.0) / files.size());
       }
     }
+    fleet.leftOut().forEach(file -> err().println(Words.plain(file.problem)));
     if (fleet.isEmpty()) {
       throw new IOException(
           "No history was found in "
               + places
               + ". Copy spillway/history from each node's first hard disk.");
     }
-    return new Sizing(fleet, plan, new Progress(err(), "Replaying")::reach);
+    return fleet;
   }
 
   private void print(Sizing sizing) {

@@ -66,13 +66,13 @@ final class Status extends Subcommand {
     NodeWeb web;
     try {
       web = new NodeWeb(node, NodeConfiguration.read(site));
-    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+    } catch (IOException | GeneralSecurityException | RuntimeException e) {
       err()
           .println(
               "Could not prepare to read "
                   + (node == null ? "this node" : node)
                   + ": "
-                  + e.getMessage());
+                  + Failures.describe(e));
       return UNREAD;
     }
     int code = show(web);

@@ -1,12 +1,20 @@
 package io.spillway.history;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import io.spillway.protocol.Kind;
 import java.nio.ByteBuffer;
 
 /** A step in the life of a piece: one large file, or many small ones taken together. */
 @SuppressWarnings("EnumOrdinal")
 public final class FileEvent {
+  /**
+   * The type and kind take 1 byte, the time 2, and the id, application, size and segments 4 each.
+   */
   static final int MAX_BYTES = 19;
+
+  /** The kind is stored in the low bits of an event's first byte, and the type above it. */
+  private static final int KIND_BITS = 4;
 
   private static final Type[] TYPES = Type.values();
   private static final Kind[] KINDS = Kind.values();
@@ -46,7 +54,7 @@ public final class FileEvent {
 
   void writeTo(ByteBuffer out, Minute minute) {
     long millisBeforeEnd = Math.max(0, Math.min(minute.endMillis - millis, Character.MAX_VALUE));
-    out.put((byte) (type.ordinal() << 4 | kind.ordinal()))
+    out.put((byte) (type.ordinal() << KIND_BITS | kind.ordinal()))
         .putChar((char) millisBeforeEnd)
         .putInt(id);
     if (isBirth(type)) {
@@ -54,13 +62,26 @@ public final class FileEvent {
     }
   }
 
+  /** Throws an {@link IllegalArgumentException} for an event that no node writes. */
   static FileEvent readFrom(ByteBuffer in, Minute minute) {
-    int typeAndKind = in.get();
-    FileEvent event =
-        new FileEvent(TYPES[typeAndKind >> 4], minute.endMillis - in.getChar(), in.getInt());
+    int typeAndKind = Byte.toUnsignedInt(in.get());
+    int type = typeAndKind >> KIND_BITS;
+    int kind = typeAndKind & ((1 << KIND_BITS) - 1);
+    checkArgument(type < TYPES.length, "an event has the unknown type %s", type);
+    checkArgument(kind < KINDS.length, "an event has the unknown kind of file %s", kind);
+    FileEvent event = new FileEvent(TYPES[type], minute.endMillis - in.getChar(), in.getInt());
     return isBirth(event.type)
-        ? event.of(in.getInt(), KINDS[typeAndKind & 15], in.getFloat(), in.getFloat())
+        ? event.of(in.getInt(), KINDS[kind], readAmount(in), readAmount(in))
         : event;
+  }
+
+  private static float readAmount(ByteBuffer in) {
+    float amount = in.getFloat();
+    checkArgument(
+        amount >= 0 && amount < Minute.LARGEST_FIGURE,
+        "an event has the impossible size %s",
+        amount);
+    return amount;
   }
 
   private static boolean isBirth(Type type) {

@@ -8,6 +8,9 @@ public final class Minute {
   private static final int FIGURES = Figure.values().length;
   static final int FIXED_BYTES = Long.BYTES + Float.BYTES * FIGURES;
 
+  /** An exabyte is more than any node measures, and still fits in a long. */
+  static final double LARGEST_FIGURE = 1e18;
+
   public final long endMillis;
   private final float[] figures = new float[FIGURES];
 
@@ -38,7 +41,8 @@ public final class Minute {
     Minute minute = new Minute(in.getLong());
     for (int index = 0; index < FIGURES; index++) {
       float figure = in.getFloat();
-      minute.figures[index] = figure > 0 && figure < 1e18 ? figure : 0;
+      // A figure that cannot be right, as when a kernel counter was reset, counts as nothing.
+      minute.figures[index] = figure > 0 && figure < LARGEST_FIGURE ? figure : 0;
     }
     return minute;
   }

@@ -87,6 +87,10 @@ public final class Findings {
       cautions.add(
           sizing.tornFiles + " file(s) end in a torn or damaged record, and were read up to it.");
     }
+    if (!sizing.leftOut.isEmpty()) {
+      cautions.add(
+          sizing.leftOut.size() + " file(s) could not be read, and are left out of every figure.");
+    }
     if (sizing.hdd == null) {
       cautions.add("The local dirs are on no block device, so the hard disks' load is unknown.");
     }

@@ -9,6 +9,7 @@ import io.spillway.history.Minute;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -35,6 +36,20 @@ public final class Fleet {
   int tornFiles;
   private final double[] totals = new double[FIGURES.length];
   private final Set<String> seen = new HashSet<>();
+  private final List<LeftOut> leftOut = new ArrayList<>();
+
+  /** A file that could not be read. Its fields are part of the report's JSON. */
+  public static final class LeftOut {
+    public final String file;
+
+    /** A sentence that names the file. */
+    public final String problem;
+
+    LeftOut(Path file, IOException failure) {
+      this.file = file.toString();
+      problem = String.valueOf(failure.getMessage());
+    }
+  }
 
   /** One file, which covers at most a day of one node. */
   static final class Day {
@@ -89,9 +104,15 @@ public final class Fleet {
     return files;
   }
 
-  /** Adds a file, unless a copy of it has been added. */
-  public void add(Path path) throws IOException {
-    HistoryFile file = new HistoryFile(path);
+  /** Adds a file, unless a copy of it has been added. A bad file is added to {@link #leftOut}. */
+  public void add(Path path) {
+    HistoryFile file;
+    try {
+      file = new HistoryFile(path);
+    } catch (IOException e) {
+      leftOut.add(new LeftOut(path, e));
+      return;
+    }
     if (!seen.add(file.startMillis + " " + file.node)) {
       return;
     }
@@ -104,6 +125,10 @@ public final class Fleet {
       days.add(day);
       fullestNode = day.peakBytes > peakBefore ? file.node : fullestNode;
     }
+  }
+
+  public List<LeftOut> leftOut() {
+    return Collections.unmodifiableList(leftOut);
   }
 
   public boolean isEmpty() {

@@ -48,6 +48,7 @@ public final class Page {
   private void headlines() {
     element("p", Findings.scope(sizing));
     Findings.cautions(sizing).forEach(caution -> element("aside", caution));
+    sizing.leftOut.forEach(file -> element("aside", "Left out: " + file.problem));
     html.append("<ul>");
     for (List<String> line : Findings.headlines(sizing)) {
       html.append("<li>");

@@ -30,6 +30,7 @@ public final class Sizing {
   final int nodes;
   final double nodeDays;
   final int tornFiles;
+  final List<Fleet.LeftOut> leftOut;
   final String from;
   final String to;
   final double scale;
@@ -126,6 +127,7 @@ public final class Sizing {
     nodes = fleet.nodes.size();
     nodeDays = Math.max(1, fleet.total(Figure.SECONDS)) / DAY_SECONDS;
     tornFiles = fleet.tornFiles;
+    leftOut = fleet.leftOut();
     from = Instant.ofEpochSecond(fleet.fromMillis / 1000).toString();
     to = Instant.ofEpochSecond(fleet.toMillis / 1000).toString();
     scale = plan.scale;

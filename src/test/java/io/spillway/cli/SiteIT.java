@@ -9,9 +9,12 @@ import io.spillway.testing.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs the shipped jar on an installed yarn-site.xml, and on another that --site names. */
 @Timeout(120)
@@ -58,8 +61,50 @@ final class SiteIT {
         .contains("SpillwayListener is missing");
   }
 
+  @ParameterizedTest
+  @CsvSource({"check, 1", "report, 1", "status, 3"})
+  void brokenXmlIsLocatedWithoutAStackTrace(String command, int exitCode) throws Exception {
+    site(installed, "\n<property>");
+    Path site = site(home, "\n\n<property>");
+
+    assertThat(run(exitCode, command))
+        .contains("cannot be read", "[2,", installed + "/yarn-site.xml");
+    assertThat(run(exitCode, command, "--site", site))
+        .contains("cannot be read", "[3,", site.toString());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"check, 1", "report, 1", "status, 3"})
+  void aFileThatIncludesItselfIsNamedAsTheCause(String command, int exitCode) throws Exception {
+    site(
+        installed, "<xi:include xmlns:xi='http://www.w3.org/2001/XInclude' href='yarn-site.xml'/>");
+
+    assertThat(run(exitCode, command)).contains("a file includes itself");
+  }
+
+  @Test
+  void aBrokenInstalledFileDoesNotMatterWhenItIsReplaced() throws Exception {
+    site(installed, "<property>");
+    String address = "localhost:" + Processes.freePort();
+    Path site =
+        site(
+            home,
+            SERVICE
+                + LISTENER
+                + property("local-dirs", home + "/new")
+                + property("webapp.address", address));
+
+    assertThat(run(0, "check", "--site", site)).contains("No problem found.");
+    assertThat(run(3, "status", "--site", site)).contains("Could not read http://" + address);
+  }
+
+  /** Runs with Hadoop's log on, as an operator has it, and fails on any stack trace. */
   private String run(int exitCode, Object... arguments) throws Exception {
-    return Cli.run(exitCode, Cli.process(installed, ImmutableList.of(), arguments));
+    List<String> logging = ImmutableList.of("-Dlog4j.configuration=console-log4j.properties");
+    String printed =
+        Cli.run(exitCode, Cli.process(installed, logging, arguments).redirectErrorStream(true));
+    assertThat(printed).doesNotContain("\tat ");
+    return printed;
   }
 
   private static Path site(Path dir, String properties) throws IOException {

@@ -19,15 +19,11 @@ public final class Cli {
   public static ProcessBuilder process(Path confDir, List<String> options, Object... arguments) {
     List<String> command =
         Lists.newArrayList(System.getProperty("java.home") + "/bin/java", "-XX:+UseSerialGC");
+    command.add("-Dlog4j.configuration=quiet-log4j.properties");
     command.addAll(options);
     String classpath = (confDir == null ? "" : confDir + ":") + Processes.jobClasspath();
     Collections.addAll(
-        command,
-        "-Dlog4j.configuration=quiet-log4j.properties",
-        "-cp",
-        classpath,
-        "org.apache.hadoop.util.RunJar",
-        "target/spillway.jar");
+        command, "-cp", classpath, "org.apache.hadoop.util.RunJar", "target/spillway.jar");
     Arrays.stream(arguments).map(String::valueOf).forEach(command::add);
     return new ProcessBuilder(command);
   }
