@@ -1,10 +1,14 @@
 package io.spillway.cli;
 
-import com.google.common.collect.ImmutableList;
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.base.Enums;
 import com.google.gson.Gson;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import com.google.gson.annotations.SerializedName;
 import io.spillway.metrics.Words;
+import io.spillway.placement.Health;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -15,21 +19,33 @@ import org.jspecify.annotations.Nullable;
 
 /** What {@code status} shows. Its fields are that command's JSON. */
 final class NodeStatus {
+  /** The counters of files that overflowed are named with this prefix and a reason. */
+  private static final String OVERFLOW_COUNTERS = "Spills";
+
   final String node;
   final String version;
   final long flashUsedBytes;
   final long flashCeilingBytes;
   final long flashPeakBytes;
   final long flashWrittenBytes;
-  final long spilledBytes;
+
+  @SerializedName("spilledBytes")
+  final long overflowedBytes;
+
   final long observedBytes;
   final @Nullable Double flashShare;
   final long rescuedFiles;
   final long movedFiles;
-  final Map<String, Long> spillsByReason = new LinkedHashMap<>();
+
+  @SerializedName("spillsByReason")
+  final Map<String, Long> overflowsByReason = new LinkedHashMap<>();
+
   final List<Dir> dirs = new ArrayList<>();
   final List<Application> mostFlashHeld;
-  final List<Application> mostSpilled;
+
+  @SerializedName("mostSpilled")
+  final List<Application> mostOverflowed;
+
   final List<String> warnings = new ArrayList<>();
 
   static final class Dir {
@@ -38,6 +54,7 @@ final class NodeStatus {
     final String health;
     final boolean usable;
     final boolean draining;
+    final boolean drained;
     final long applications;
     final long usedBytes;
     final long ceilingBytes;
@@ -51,6 +68,10 @@ final class NodeStatus {
       health = text(jmx, "tag.Health." + number);
       usable = figure(jmx, "VolumeUsable." + number) > 0;
       draining = figure(jmx, "VolumeDraining." + number) > 0;
+      // Version 0.2.0 lacks this gauge, and its count of applications can be 0 too early.
+      String drainedGauge = "VolumeDrained." + number;
+      drained =
+          draining && isReadable(health) && jmx.has(drainedGauge) && figure(jmx, drainedGauge) == 1;
       applications = figure(jmx, "VolumeApplications." + number);
       usedBytes = figure(jmx, "VolumeUsedBytes." + number);
       ceilingBytes = figure(jmx, "VolumeCeilingBytes." + number);
@@ -60,10 +81,24 @@ final class NodeStatus {
     }
 
     String state() {
-      if (draining) {
-        return applications == 0 ? "drained" : "draining: " + applications + " application(s) left";
+      if (!draining) {
+        return health.equals(Health.READY.name()) && !usable
+            ? "left out by YARN"
+            : Words.of(health);
       }
-      return health.equals("READY") && !usable ? "left out by YARN" : Words.of(health);
+      if (drained) {
+        return "drained";
+      }
+      if (!isReadable(health)) {
+        return Words.of(health) + ": not known to be drained";
+      }
+      return applications == 0
+          ? "draining: being scanned"
+          : "draining: " + applications + " application(s) left";
+    }
+
+    private static boolean isReadable(String health) {
+      return Enums.getIfPresent(Health.class, health).transform(Health::isReadable).or(false);
     }
   }
 
@@ -72,7 +107,9 @@ final class NodeStatus {
     String user = "";
     long flashHeldBytes;
     long flashWrittenBytes;
-    long spilledBytes;
+
+    @SerializedName("spilledBytes")
+    long overflowedBytes;
   }
 
   NodeStatus(String node, JsonObject jmx) {
@@ -82,21 +119,24 @@ final class NodeStatus {
     flashCeilingBytes = figure(jmx, "FlashCeilingBytes");
     flashPeakBytes = figure(jmx, "FlashPeakBytes");
     flashWrittenBytes = figure(jmx, "FlashAllocatedBytes");
-    spilledBytes = figure(jmx, "SpilledBytes");
+    overflowedBytes = figure(jmx, "SpilledBytes");
     observedBytes = figure(jmx, "ObservedBytes");
-    double written = (double) flashWrittenBytes + (double) spilledBytes;
+    double written = (double) flashWrittenBytes + (double) overflowedBytes;
     flashShare = written > 0 ? flashWrittenBytes / written : null;
     rescuedFiles = figure(jmx, "RescuedFiles");
     movedFiles = figure(jmx, "MovedFiles");
     jmx.keySet().stream()
-        .filter(name -> name.startsWith("Spills") && figure(jmx, name) > 0)
+        .filter(name -> name.startsWith(OVERFLOW_COUNTERS) && figure(jmx, name) > 0)
         .sorted(Comparator.comparingLong(name -> -figure(jmx, name)))
-        .forEach(name -> spillsByReason.put(name.substring("Spills".length()), figure(jmx, name)));
+        .forEach(
+            name ->
+                overflowsByReason.put(
+                    name.substring(OVERFLOW_COUNTERS.length()), figure(jmx, name)));
     for (int number = 1; jmx.has("tag.Dir." + number); number++) {
       dirs.add(new Dir(jmx, number));
     }
-    mostFlashHeld = applications(jmx.get("MostFlashHeld"));
-    mostSpilled = applications(jmx.get("MostSpilled"));
+    mostFlashHeld = applications(jmx, "MostFlashHeld");
+    mostOverflowed = applications(jmx, "MostSpilled");
     for (String name : Arrays.asList("HooksFailed", "InternalErrors", "SettingsRefused")) {
       if (figure(jmx, name) > 0) {
         warnings.add(name + " is " + figure(jmx, name) + ": see the NodeManager's log.");
@@ -108,18 +148,20 @@ final class NodeStatus {
     return dirs.stream().anyMatch(dir -> dir.flash && !dir.usable && !dir.draining);
   }
 
-  // A node of an older version lacks some attributes.
   private static long figure(JsonObject jmx, String name) {
-    return jmx.has(name) ? jmx.get(name).getAsNumber().longValue() : 0;
+    return attribute(jmx, name).getAsNumber().longValue();
   }
 
   private static String text(JsonObject jmx, String name) {
-    return jmx.has(name) ? jmx.get(name).getAsString() : "";
+    return attribute(jmx, name).getAsString();
   }
 
-  private static List<Application> applications(@Nullable JsonElement rows) {
-    return rows == null
-        ? ImmutableList.of()
-        : Arrays.asList(new Gson().fromJson(rows, Application[].class));
+  private static List<Application> applications(JsonObject jmx, String name) {
+    return Arrays.asList(new Gson().fromJson(attribute(jmx, name), Application[].class));
+  }
+
+  private static JsonElement attribute(JsonObject jmx, String name) {
+    checkArgument(jmx.has(name), "its JMX has no %s. It needs Spillway 0.2.0 or later.", name);
+    return jmx.get(name);
   }
 }

@@ -133,13 +133,13 @@ final class Status extends Subcommand {
     out().println();
     table(rows);
     printApplications("Most flash held", status.mostFlashHeld);
-    printApplications("Most spilled", status.mostSpilled);
+    printApplications("Most spilled", status.mostOverflowed);
     status.warnings.forEach(warning -> out().printf("%n  %s%n", warning));
   }
 
   private void printTotals(NodeStatus status) {
     String reasons =
-        status.spillsByReason.entrySet().stream()
+        status.overflowsByReason.entrySet().stream()
             .map(
                 reason ->
                     Words.of(
@@ -162,7 +162,7 @@ final class Status extends Subcommand {
                     ? "nothing has been written yet"
                     : percent(status.flashShare)
                         + " of "
-                        + bytes(status.flashWrittenBytes + status.spilledBytes)
+                        + bytes(status.flashWrittenBytes + status.overflowedBytes)
                         + " written since start"),
             Arrays.asList("Files spilled", reasons.isEmpty() ? "none" : reasons),
             Arrays.asList(
@@ -180,7 +180,7 @@ final class Status extends Subcommand {
               app.user,
               bytes(app.flashHeldBytes),
               bytes(app.flashWrittenBytes),
-              bytes(app.spilledBytes)));
+              bytes(app.overflowedBytes)));
     }
     if (!applications.isEmpty()) {
       out().println();

@@ -1,0 +1,133 @@
+package io.spillway.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ObjectArrays;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Runs status against a web server that answers as a NodeManager with one flash dir. */
+final class StatusTest {
+  private static final String FIGURES =
+      "FlashUsedBytes FlashCeilingBytes FlashPeakBytes FlashAllocatedBytes SpilledBytes"
+          + " ObservedBytes RescuedFiles MovedFiles HooksFailed InternalErrors SettingsRefused"
+          + " VolumeUsable.1 VolumeApplications.1 VolumeUsedBytes.1 VolumeCeilingBytes.1"
+          + " VolumeCapacityBytes.1 VolumeDeviceWrittenBytes.1 VolumeWriteBudgetPercent.1";
+
+  private final Map<String, Object> jmx = new ConcurrentHashMap<>();
+  private HttpServer server;
+
+  @BeforeEach
+  void serve() throws IOException {
+    Splitter.on(' ').split(FIGURES).forEach(name -> jmx.put(name, 0));
+    jmx.putAll(
+        ImmutableMap.of(
+            "tag.Version",
+            "9",
+            "tag.Dir.1",
+            "/nvme",
+            "tag.Tier.1",
+            "flash",
+            "tag.Health.1",
+            "READY"));
+    jmx.put("VolumeDraining.1", 1);
+    jmx.put("MostFlashHeld", ImmutableList.of());
+    jmx.put("MostSpilled", ImmutableList.of());
+    server = HttpServer.create(new InetSocketAddress("localhost", 0), 0);
+    server.createContext(
+        "/jmx",
+        exchange -> {
+          byte[] body =
+              new ObjectMapper()
+                  .writeValueAsString(ImmutableMap.of("beans", ImmutableList.of(jmx)))
+                  .getBytes(UTF_8);
+          exchange.sendResponseHeaders(200, body.length);
+          exchange.getResponseBody().write(body);
+          exchange.close();
+        });
+    server.start();
+  }
+
+  @AfterEach
+  void stop() {
+    server.stop(0);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "READY, 0, 1, drained",
+    "FULL, 0, 1, drained",
+    "READY, 2, 0, draining: 2 application(s) left",
+    "READY, 0, 0, draining: being scanned",
+    "READY, 0, , draining: being scanned",
+    "FAILED, 0, 0, failed: not known to be drained",
+    "ABSENT, 2, 0, absent: not known to be drained",
+    "MISSING, 0, , missing: not known to be drained",
+    "SILENT, 0, 1, silent: not known to be drained"
+  })
+  void aDirIsDrainedOnlyWhenItIsReadableAndTheNodeSaysSo(
+      String health, int applications, Integer gauge, String state) throws IOException {
+    jmx.put("tag.Health.1", health);
+    jmx.put("VolumeApplications.1", applications);
+    if (gauge != null) {
+      jmx.put("VolumeDrained.1", gauge);
+    }
+
+    assertThat(status(0)).contains("/nvme  flash  " + state + "  ");
+    assertThat(json().at("/dirs/0/drained").asText())
+        .isEqualTo(String.valueOf(state.equals("drained")));
+  }
+
+  @Test
+  void theJsonKeepsItsPublishedNamesForOverflow() throws IOException {
+    jmx.put("SpilledBytes", 7);
+    jmx.put("SpillsFlashFull", 3);
+    jmx.put("MostSpilled", ImmutableList.of(ImmutableMap.of("spilledBytes", 5)));
+
+    JsonNode status = json();
+
+    assertThat(status.at("/spilledBytes").asInt()).isEqualTo(7);
+    assertThat(status.at("/spillsByReason/FlashFull").asInt()).isEqualTo(3);
+    assertThat(status.at("/mostSpilled/0/spilledBytes").asInt()).isEqualTo(5);
+  }
+
+  @Test
+  void aMissingFigureIsNamedRatherThanShownAsZero() {
+    jmx.remove("FlashPeakBytes");
+
+    assertThat(status(3)).contains("its JMX has no FlashPeakBytes");
+  }
+
+  private JsonNode json() throws IOException {
+    return new ObjectMapper().readTree(status(0, "--json"));
+  }
+
+  private String status(int exitCode, String... options) {
+    StringWriter printed = new StringWriter();
+    PrintWriter writer = new PrintWriter(printed, true);
+    String[] command = {"status", "localhost:" + server.getAddress().getPort()};
+    int code =
+        Main.commandLine()
+            .setOut(writer)
+            .setErr(writer)
+            .execute(ObjectArrays.concat(command, options, String.class));
+    assertThat(code).as(printed.toString()).isEqualTo(exitCode);
+    return printed.toString();
+  }
+}
