@@ -202,7 +202,10 @@ final class Report extends Subcommand {
       return;
     }
     out().printf("%s%n%n", Findings.scope(sizing));
-    table(Findings.headlines(sizing));
+    table(
+        Findings.headlines(sizing).stream()
+            .map(line -> Arrays.asList(line.name, line.figure, line.remark))
+            .collect(toList()));
     out().println();
     Findings.cautions(sizing).forEach(out()::println);
     out().println("The page is " + output);

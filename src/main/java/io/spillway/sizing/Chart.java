@@ -1,11 +1,15 @@
 package io.spillway.sizing;
 
-import com.google.common.html.HtmlEscapers;
+import com.google.common.collect.ImmutableMap;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.DoubleFunction;
 
-/** Draws charts as inline SVG, which the page's style sheet colours. */
+/** Works out where the parts of a chart go, in SVG units. The template chart.svg draws them. */
 final class Chart {
+  // The chart is as wide as the page's text. The margins around its plot hold the labels.
   private static final int WIDTH = 880;
   private static final int HEIGHT = 260;
   private static final int LEFT = 64;
@@ -13,76 +17,130 @@ final class Chart {
   private static final int TOP = 30;
   private static final int BOTTOM = HEIGHT - 28;
 
-  private final StringBuilder svg = new StringBuilder();
-  private final double top;
-  private int series;
+  /** This is the space between a label and the axis or edge beside it. */
+  private static final int AXIS_GAP = 8;
+
+  /** This is the space between a label and its bar, or its line in the legend. */
+  private static final int LABEL_GAP = 6;
+
+  /** Text is placed by its baseline, which lies this far below its middle. */
+  private static final int BASELINE_DROP = 4;
+
+  // The legend is one row above the plot, with a short sample of each line before its name.
+  private static final int LEGEND_Y = 10;
+  private static final int LEGEND_ENTRY_WIDTH = 110;
+  private static final int LEGEND_SAMPLE_WIDTH = 16;
+
+  // A bar leaves a gap to its neighbours, and does not grow wide when there are few.
+  private static final double BAR_SHARE_OF_SLOT = 0.6;
+  private static final int MAX_BAR_WIDTH = 90;
+
+  /** More grid lines than this would crowd their labels. */
+  private static final int MAX_GRID_STEPS = 5;
+
+  /** Without this, a rounding error could add a grid step above a maximum that is round. */
+  private static final double ROUNDING_SLACK = 1e-9;
+
+  // The template reads these fields.
+  final String title;
+  final int width = WIDTH;
+  final int height = HEIGHT;
+  final List<Map<String, Object>> gridLines = new ArrayList<>();
+  final List<Map<String, Object>> bars = new ArrayList<>();
+  final List<Map<String, Object>> lines = new ArrayList<>();
+  final List<Map<String, Object>> labels = new ArrayList<>();
+
+  private final double axisMax;
 
   /** Starts a chart whose vertical axis runs from 0 to a round figure at or over {@code max}. */
-  Chart(String title, double max, DoubleFunction<String> label) {
-    double rough = (max > 0 ? max : 1) / 5;
-    double power = Math.pow(10, Math.floor(Math.log10(rough)));
-    double step =
-        power * (rough <= power ? 1 : rough <= 2 * power ? 2 : rough <= 5 * power ? 5 : 10);
-    int steps = (int) Math.ceil(5 * rough / step - 1e-9);
-    top = steps * step;
-    add("<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">", WIDTH, HEIGHT, escape(title));
+  Chart(String title, double max, DoubleFunction<String> format) {
+    this.title = title;
+    double range = max > 0 ? max : 1;
+    double step = roundUp(range / MAX_GRID_STEPS);
+    int steps = (int) Math.ceil(range / step - ROUNDING_SLACK);
+    axisMax = steps * step;
     for (int line = 0; line <= steps; line++) {
-      add("<path class=\"grid\" d=\"M%d %.1fH%d\"/>", LEFT, y(line * step), RIGHT);
-      text(LEFT - 8, y(line * step) + 4, "end", label.apply(line * step));
+      double y = y(line * step);
+      gridLines.add(ImmutableMap.of("left", LEFT, "right", RIGHT, "y", units(y)));
+      label(LEFT - AXIS_GAP, y + BASELINE_DROP, "end", format.apply(line * step));
     }
   }
 
-  /** Takes points whose x runs from 0 to 1. */
-  void line(String name, double[] xs, double[] values) {
-    StringBuilder points = new StringBuilder();
-    for (int at = 0; at < xs.length; at++) {
-      points.append(String.format(Locale.ROOT, "%.1f,%.1f ", x(xs[at]), y(values[at])));
+  /** Adds a line through points whose positions run from 0 at the left to 1 at the right. */
+  void line(String name, double[] positions, double[] values) {
+    List<Map<String, String>> points = new ArrayList<>();
+    for (int at = 0; at < positions.length; at++) {
+      points.add(ImmutableMap.of("x", units(x(positions[at])), "y", units(y(values[at]))));
     }
-    // A lone point is drawn only as a line from itself to itself.
-    add(
-        "<polyline class=\"line s%d\" points=\"%s%s\"/>",
-        series, points, xs.length == 1 ? points : "");
-    add("<path class=\"line s%d\" d=\"M%d 10h16\"/>", series, LEFT + 110 * series);
-    text(LEFT + 110 * series++ + 22, 14, "start", name);
+    if (points.size() == 1) {
+      // A browser draws a lone point only as a line from itself to itself.
+      points.add(points.get(0));
+    }
+    int keyLeft = LEFT + LEGEND_ENTRY_WIDTH * lines.size();
+    int keyRight = keyLeft + LEGEND_SAMPLE_WIDTH;
+    lines.add(
+        ImmutableMap.of(
+            "number",
+            lines.size(),
+            "points",
+            points,
+            "keyLeft",
+            keyLeft,
+            "keyRight",
+            keyRight,
+            "keyY",
+            LEGEND_Y));
+    label(keyRight + LABEL_GAP, LEGEND_Y + BASELINE_DROP, "start", name);
   }
 
-  void bar(int index, int count, String name, double value, String label, boolean chosen) {
-    double middle = x((index + 0.5) / count);
-    double width = Math.min(90, 0.6 * (RIGHT - LEFT) / count);
-    add(
-        "<rect class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" rx=\"2\"/>",
-        chosen ? "bar chosen" : "bar", middle - width / 2, y(value), width, BOTTOM - y(value));
-    text(middle, y(value) - 6, "middle", label);
-    text(middle, HEIGHT - 8, "middle", name);
+  /** Adds the next of {@code count} bars, with its name below it and its label above. */
+  void bar(int count, String name, double value, String label, boolean chosen) {
+    double middle = x((bars.size() + 0.5) / count);
+    double barWidth = Math.min(MAX_BAR_WIDTH, BAR_SHARE_OF_SLOT * (RIGHT - LEFT) / count);
+    bars.add(
+        ImmutableMap.of(
+            "chosen",
+            chosen,
+            "x",
+            units(middle - barWidth / 2),
+            "y",
+            units(y(value)),
+            "width",
+            units(barWidth),
+            "height",
+            units(BOTTOM - y(value))));
+    label(middle, y(value) - LABEL_GAP, "middle", label);
+    label(middle, HEIGHT - AXIS_GAP, "middle", name);
   }
 
-  void tick(double x, String name) {
-    text(x(x), HEIGHT - 8, x == 0 ? "start" : x == 1 ? "end" : "middle", name);
+  /** Names a position on the horizontal axis. A name at either end stays inside the chart. */
+  void tick(double position, String name) {
+    label(
+        x(position),
+        HEIGHT - AXIS_GAP,
+        position == 0 ? "start" : position == 1 ? "end" : "middle",
+        name);
   }
 
-  @Override
-  public String toString() {
-    return svg + "</svg>\n";
+  private void label(double x, double y, String anchor, String text) {
+    labels.add(ImmutableMap.of("x", units(x), "y", units(y), "anchor", anchor, "text", text));
   }
 
-  static String escape(String text) {
-    return HtmlEscapers.htmlEscaper().escape(text);
+  /** Rounds up to 1, 2 or 5 times a power of ten. */
+  private static double roundUp(double value) {
+    double power = Math.pow(10, Math.floor(Math.log10(value)));
+    return power * (value <= power ? 1 : value <= 2 * power ? 2 : value <= 5 * power ? 5 : 10);
   }
 
-  private void text(double x, double y, String anchor, String text) {
-    add("<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\">%s</text>", x, y, anchor, escape(text));
-  }
-
-  private static double x(double share) {
-    return LEFT + share * (RIGHT - LEFT);
+  private static double x(double position) {
+    return LEFT + position * (RIGHT - LEFT);
   }
 
   private double y(double value) {
-    return BOTTOM - value / top * (BOTTOM - TOP);
+    return BOTTOM - value / axisMax * (BOTTOM - TOP);
   }
 
-  @SuppressWarnings("AnnotateFormatMethod")
-  private void add(String format, Object... values) {
-    svg.append(String.format(Locale.ROOT, format, values));
+  private static String units(double coordinate) {
+    return String.format(Locale.ROOT, "%.1f", coordinate);
   }
 }

@@ -5,11 +5,26 @@ import static io.spillway.metrics.Words.number;
 import static io.spillway.metrics.Words.percent;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /** A sizing's main results in words, for the terminal and for the top of the page. */
 public final class Findings {
+  /** Load rises and falls with the days of the week, so a shorter history may miss the peak. */
+  private static final int FEWEST_DAYS = 7;
+
+  /** One main result, such as the recommended drive. */
+  public static final class Headline {
+    public final String name;
+    public final String figure;
+    public final String remark;
+
+    Headline(String name, String figure, String remark) {
+      this.name = name;
+      this.figure = figure;
+      this.remark = remark;
+    }
+  }
+
   private Findings() {}
 
   public static String scope(Sizing sizing) {
@@ -27,13 +42,12 @@ public final class Findings {
         + planned;
   }
 
-  /** Each as a name, a figure and a remark. */
-  public static List<List<String>> headlines(Sizing sizing) {
-    List<List<String>> lines = new ArrayList<>();
+  public static List<Headline> headlines(Sizing sizing) {
+    List<Headline> lines = new ArrayList<>();
     Sizing.Drive drive = sizing.recommendedDrive;
     lines.add(
         drive == null
-            ? Arrays.asList(
+            ? new Headline(
                 "Recommended drive",
                 "none",
                 sizing.writtenBytesPerDay > 0
@@ -41,23 +55,23 @@ public final class Findings {
                         + percent(sizing.wantedFlashShare)
                         + " within its endurance"
                     : "no temporary data was written")
-            : Arrays.asList(
+            : new Headline(
                 "Recommended drive",
                 bytes((double) drive.bytes),
                 "takes " + percent(drive.flashShare) + " of temporary bytes"));
     lines.add(
-        Arrays.asList(
+        new Headline(
             "Temporary data",
             bytes(sizing.temporaryBytes.p999),
             "at p99.9; " + bytes(sizing.temporaryBytes.max) + " at most"));
     lines.add(
-        Arrays.asList(
+        new Headline(
             "Five-year endurance",
             bytes(sizing.enduranceBytesOverFiveYears),
             bytes(sizing.writtenBytesPerDay) + " written a day"));
     if (sizing.hddsNeeded != null && sizing.hdd != null) {
       lines.add(
-          Arrays.asList(
+          new Headline(
               "Hard disks needed",
               number(sizing.hddsNeeded),
               "with "
@@ -69,7 +83,7 @@ public final class Findings {
     Sizing.Cost cost = sizing.costPerUnitOfWork;
     if (cost != null) {
       lines.add(
-          Arrays.asList(
+          new Headline(
               "Cost per unit of work",
               number(cost.planned),
               "against " + number(cost.today) + " today"));
@@ -79,7 +93,7 @@ public final class Findings {
 
   public static List<String> cautions(Sizing sizing) {
     List<String> cautions = new ArrayList<>();
-    if (Math.round(sizing.nodeDays / sizing.nodes) < 7) {
+    if (Math.round(sizing.nodeDays / sizing.nodes) < FEWEST_DAYS) {
       cautions.add(
           "The history covers less than a week a node. Daily figures are extrapolated, and the largest jobs may be missing.");
     }
