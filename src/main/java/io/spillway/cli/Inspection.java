@@ -27,11 +27,12 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 final class Inspection {
   private static final String FLASH = "flash";
   private static final String HDD = "hard disk";
+  private static final long NO_DEVICE = -1;
 
   final List<Disk> localDirs = new ArrayList<>();
   final List<String> problems = new ArrayList<>();
 
-  /** What may be meant, and so does not fail the check. */
+  /** A note is about something that may be deliberate, and so does not fail the check. */
   final List<String> notes = new ArrayList<>();
 
   final Map<String, String> linesToSet = new LinkedHashMap<>();
@@ -42,7 +43,7 @@ final class Inspection {
     String looksLike = "unknown";
     long capacityBytes;
     double usedShare;
-    transient long device = -1;
+    transient long device = NO_DEVICE;
     transient boolean onRoot;
 
     Disk(String dir, boolean flash) {
@@ -56,7 +57,7 @@ final class Inspection {
         capacityBytes = nearest.toFile().getTotalSpace();
         usedShare = 1 - (double) nearest.toFile().getUsableSpace() / Math.max(1, capacityBytes);
       } catch (IOException e) {
-        // The probe says what is wrong with it.
+        // The dir is probed later, and the probe reports what is wrong with it.
       }
     }
   }
@@ -134,7 +135,7 @@ final class Inspection {
     others.forEach(
         (dir, key) -> {
           long device = new Disk(dir, false).device;
-          if (device != -1 && flash.stream().anyMatch(disk -> disk.device == device)) {
+          if (device != NO_DEVICE && flash.stream().anyMatch(disk -> disk.device == device)) {
             notes.add(
                 key
                     + ": "

@@ -28,14 +28,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads Spillway's MBeans from a NodeManager's web server, with Hadoop's own TLS and SPNEGO. */
 final class NodeWeb {
+  /** This outlasts a long garbage collection, and still reports a hung node promptly. */
   private static final int TIMEOUT_MILLIS = 10_000;
+
+  /** Spillway's answer is far smaller. The limit guards against naming the wrong server. */
   private static final int MAX_BYTES = 4 << 20;
 
   final URI address;
   private final @Nullable SSLFactory tls;
   private final AuthenticatedURL.Token cookie = new AuthenticatedURL.Token();
 
-  /** Takes a host, a host and port, a URL, or null. What is left out is this node's. */
+  /**
+   * Takes a host, a host and port, a URL, or null. Any part that is left out comes from this node's
+   * settings.
+   */
   NodeWeb(@Nullable String node, Configuration conf) throws IOException, GeneralSecurityException {
     boolean https =
         (node != null && node.contains("://"))
@@ -65,7 +71,7 @@ final class NodeWeb {
     UserGroupInformation.setConfiguration(conf);
   }
 
-  /** The attributes of all of Spillway's MBeans, in one object. */
+  /** Returns the attributes of all of Spillway's MBeans, merged into one object. */
   JsonObject attributes() throws IOException, InterruptedException {
     URL url = address.resolve("/jmx?qry=Hadoop:service=NodeManager,name=Spillway*").toURL();
     String body =

@@ -5,6 +5,8 @@ import java.io.PrintWriter;
 
 /** A bar that only grows, so that it reads as well in a log as on a terminal. */
 final class Progress implements AutoCloseable {
+  // The task's name and the bar together fit in 80 columns.
+  private static final int NAME_WIDTH = 24;
   private static final int WIDTH = 40;
 
   private final PrintWriter out;
@@ -12,15 +14,15 @@ final class Progress implements AutoCloseable {
 
   Progress(PrintWriter out, String task) {
     this.out = out;
-    out.printf("%-24s[", task);
+    out.printf("%s[", Strings.padEnd(task, NAME_WIDTH, ' '));
   }
 
   void reach(double share) {
-    int due = (int) (share * WIDTH);
-    if (due > drawn) {
-      out.print(Strings.repeat("#", due - drawn));
+    int filled = (int) (share * WIDTH);
+    if (filled > drawn) {
+      out.print(Strings.repeat("#", filled - drawn));
       out.flush();
-      drawn = due;
+      drawn = filled;
     }
   }
 

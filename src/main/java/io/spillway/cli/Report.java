@@ -3,6 +3,7 @@ package io.spillway.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.Range;
 import io.spillway.history.HistoryWriter;
 import io.spillway.metrics.Words;
 import io.spillway.settings.Settings;
@@ -45,7 +46,18 @@ import picocli.CommandLine.Parameters;
       "2:Wrong usage."
     })
 final class Report extends Subcommand {
+  /** More bars than this would not fit the chart. */
   private static final int MAX_SIZES = 16;
+
+  private static final double GIGABYTE = 1e9;
+
+  // These ranges are wider than any real plan. They catch slips, and keep the arithmetic finite.
+  private static final Range<Double> SCALES = Range.closed(0.01, 1000.0);
+  private static final Range<Double> FLASH_PERCENTS = Range.closed(1.0, 100.0);
+  private static final Range<Double> DRIVE_WRITES = Range.closed(0.01, 1e6);
+  private static final Range<Double> HEADROOM_PERCENTS = Range.closed(0.0, 90.0);
+  private static final Range<Double> DRIVE_GIGABYTES = Range.closed(0.001, 1e6);
+  private static final Range<Double> PRICES = Range.closed(0.0, 1e12);
 
   private final Plan plan = new Plan();
 
@@ -138,15 +150,15 @@ final class Report extends Subcommand {
   }
 
   private void readPlan() {
-    plan.scale = within("--scale", scale, 0.01, 1000);
-    plan.wantedFlashShare = within("--flash-percent", flashPercent, 1, 100) / 100;
-    plan.ratedDriveWritesPerDay = within("--dwpd", dwpd, 0.01, 1e6);
-    plan.headroom = within("--headroom-percent", headroomPercent, 0, 90) / 100;
+    plan.scale = within("--scale", scale, SCALES);
+    plan.wantedFlashShare = within("--flash-percent", flashPercent, FLASH_PERCENTS) / 100;
+    plan.ratedDriveWritesPerDay = within("--dwpd", dwpd, DRIVE_WRITES);
+    plan.headroom = within("--headroom-percent", headroomPercent, HEADROOM_PERCENTS) / 100;
     require(
         driveGigabytes.size() <= MAX_SIZES, "--drive-gb takes at most " + MAX_SIZES + " sizes.");
     plan.driveBytes =
         driveGigabytes.stream()
-            .map(size -> (long) (within("--drive-gb", size, 0.001, 1e6) * 1e9))
+            .map(size -> (long) (within("--drive-gb", size, DRIVE_GIGABYTES) * GIGABYTE))
             .collect(toList());
     if (prices != null) {
       require(
@@ -212,10 +224,12 @@ final class Report extends Subcommand {
   }
 
   private double price(String option, double value) {
-    return within(option, value, 0, 1e12);
+    return within(option, value, PRICES);
   }
 
-  private double within(String option, double value, double least, double most) {
+  private double within(String option, double value, Range<Double> allowed) {
+    double least = allowed.lowerEndpoint();
+    double most = allowed.upperEndpoint();
     require(
         value >= least && value <= most,
         option

@@ -41,7 +41,12 @@ import picocli.CommandLine.Parameters;
       "3:The node could not be read."
     })
 final class Status extends Subcommand {
-  private static final int UNREAD = 3;
+  private static final int EXIT_NODE_UNREADABLE = 3;
+
+  /** Refreshing faster than this would only load the NodeManager's web server. */
+  private static final double SHORTEST_INTERVAL_SECONDS = 0.1;
+
+  private static final String CLEAR_SCREEN = "\033[H\033[2J";
 
   @Parameters(
       arity = "0..1",
@@ -62,7 +67,9 @@ final class Status extends Subcommand {
 
   @Override
   public Integer call() throws InterruptedException {
-    require(seconds >= 0.1, "--interval must be at least 0.1.");
+    require(
+        seconds >= SHORTEST_INTERVAL_SECONDS,
+        "--interval must be at least " + SHORTEST_INTERVAL_SECONDS + ".");
     NodeWeb web;
     try {
       web = new NodeWeb(node, NodeConfiguration.read(site));
@@ -73,7 +80,7 @@ final class Status extends Subcommand {
                   + (node == null ? "this node" : node)
                   + ": "
                   + Failures.describe(e));
-      return UNREAD;
+      return EXIT_NODE_UNREADABLE;
     }
     int code = show(web);
     while (watch && !out().checkError()) {
@@ -97,12 +104,12 @@ final class Status extends Subcommand {
           .println(
               Words.plain(
                   "Could not read " + web.address + ": " + (network ? cause : e.getMessage())));
-      return UNREAD;
+      return EXIT_NODE_UNREADABLE;
     }
     if (json) {
       out().println(toJson(status));
     } else {
-      out().print(!watch ? "" : Ansi.AUTO.enabled() ? "\033[H\033[2J" : "\n");
+      out().print(!watch ? "" : Ansi.AUTO.enabled() ? CLEAR_SCREEN : "\n");
       print(status);
     }
     return status.hasLostFlash() ? 1 : 0;

@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** What every command has: help, JSON, and the node's configuration. */
+/** The options and output that all commands share. */
 abstract class Subcommand implements Callable<Integer> {
   @Spec private @Nullable CommandSpec spec;
 
@@ -49,12 +49,12 @@ abstract class Subcommand implements Callable<Integer> {
     }
   }
 
-  /** On one line, so that a stream of them can be read line by line. */
+  /** Returns JSON on one line, so that a stream of results can be read line by line. */
   static String toJson(Object value) {
     return new GsonBuilder().serializeNulls().disableHtmlEscaping().create().toJson(value);
   }
 
-  /** Prints rows in columns, without what could steer a terminal. */
+  /** Prints rows in columns. Control characters are replaced, since they could steer a terminal. */
   final void table(List<List<String>> rows) {
     for (List<String> row : rows) {
       StringBuilder line = new StringBuilder();

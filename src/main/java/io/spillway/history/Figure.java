@@ -1,10 +1,10 @@
 package io.spillway.history;
 
-/** What the history says of each minute. The order is part of its format. */
+/** What the history records for each minute. The order is part of the stored format. */
 public enum Figure {
   /** A node's last record before it stops is shorter than a minute. */
   SECONDS,
-  /** The most that running applications' dirs held. */
+  /** This is the most that running applications' dirs held during the minute. */
   TEMPORARY_BYTES,
   WRITTEN_BYTES,
   WRITTEN_ON_HDD_BYTES,
@@ -19,7 +19,10 @@ public enum Figure {
   FLASH_CAPACITY_BYTES,
   CPU_SHARE;
 
-  /** The figures of one tier's devices, summed, HDFS included. */
+  /**
+   * The figures of the hard disks or of the flash drives, each summed over all of the node's drives
+   * of that tier. They include HDFS's traffic.
+   */
   public enum Tier {
     HDD(HDDS, HDD_BYTES, HDD_OPERATIONS, HDD_BUSY_SECONDS),
     FLASH(FLASH_DRIVES, FLASH_BYTES, FLASH_OPERATIONS, FLASH_BUSY_SECONDS);

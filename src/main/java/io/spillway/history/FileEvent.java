@@ -5,7 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import io.spillway.protocol.Kind;
 import java.nio.ByteBuffer;
 
-/** A step in the life of a piece: one large file, or many small ones taken together. */
+/** A step in the life of a sample, which stands for one large file or many small ones. */
 @SuppressWarnings("EnumOrdinal")
 public final class FileEvent {
   /**
@@ -19,14 +19,15 @@ public final class FileEvent {
   private static final Type[] TYPES = Type.values();
   private static final Kind[] KINDS = Kind.values();
 
-  /** The order is part of the format. */
+  /** The order of these constants is part of the stored format. */
   public enum Type {
     WRITTEN,
-    /** It was written before this file of the history began. */
+    /** The sample was written before this file of the history began, and is still on disk. */
     HELD,
     DELETED,
+    /** A spill was renamed to be its task's output. */
     PROMOTED,
-    /** The application whose number is the id has ended, and all its pieces are gone. */
+    /** The application whose number is the id has ended, and all its samples are gone. */
     ENDED
   }
 
@@ -36,6 +37,8 @@ public final class FileEvent {
   public Kind kind = Kind.OTHER;
   public int application;
   public float bytes;
+
+  /** The number of parts in which reducers fetch the file, or 0 if that is unknown. */
   public float segments;
 
   FileEvent(Type type, long millis, int id) {
@@ -57,7 +60,7 @@ public final class FileEvent {
     out.put((byte) (type.ordinal() << KIND_BITS | kind.ordinal()))
         .putChar((char) millisBeforeEnd)
         .putInt(id);
-    if (isBirth(type)) {
+    if (describesFile(type)) {
       out.putInt(application).putFloat(bytes).putFloat(segments);
     }
   }
@@ -70,7 +73,7 @@ public final class FileEvent {
     checkArgument(type < TYPES.length, "an event has the unknown type %s", type);
     checkArgument(kind < KINDS.length, "an event has the unknown kind of file %s", kind);
     FileEvent event = new FileEvent(TYPES[type], minute.endMillis - in.getChar(), in.getInt());
-    return isBirth(event.type)
+    return describesFile(event.type)
         ? event.of(in.getInt(), KINDS[kind], readAmount(in), readAmount(in))
         : event;
   }
@@ -84,7 +87,7 @@ public final class FileEvent {
     return amount;
   }
 
-  private static boolean isBirth(Type type) {
+  private static boolean describesFile(Type type) {
     return type == Type.WRITTEN || type == Type.HELD;
   }
 }

@@ -21,13 +21,23 @@ import org.jspecify.annotations.Nullable;
  * file's last and nothing needs repair. {@link HistoryFile} has the format.
  */
 public final class HistoryWriter {
-  /** Its dir's name among the node's state. */
+  /** This is the name of the history's dir inside Spillway's state dir. */
   public static final String DIR = "history";
 
-  static final long MAX_BYTES = 64 << 20;
-  static final long DAY_MILLIS = 86_400_000;
+  private static final long DAY_MILLIS = 86_400_000;
 
+  /** The history covers a whole quarter, so that it includes quarterly jobs. */
   private static final int MAX_DAYS = 92;
+
+  /** This is room for a quarter of the busiest node, which writes about 20 MB a month. */
+  private static final long MAX_BYTES = 64 << 20;
+
+  /** A file ends early at this size, which leaves ample room for its last record. */
+  private static final long FULL_FILE_BYTES = HistoryFile.MAX_BYTES / 2;
+
+  /** Even a tiny file takes a block of the disk, so a restart loop cannot pile up files. */
+  private static final long BLOCK_BYTES = 4096;
+
   private static final DateTimeFormatter NAME =
       DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
 
@@ -56,14 +66,13 @@ public final class HistoryWriter {
     }
     Path target = file;
     boolean last =
-        minute.endMillis / DAY_MILLIS != startMillis / DAY_MILLIS
-            || wholeBytes > HistoryFile.MAX_BYTES / 2;
+        minute.endMillis / DAY_MILLIS != startMillis / DAY_MILLIS || wholeBytes > FULL_FILE_BYTES;
     byte[] header = wholeBytes == 0 ? HistoryFile.header(node.get(), startMillis) : new byte[0];
     byte[] record = HistoryFile.record(minute, sampler.drainInto(minute, last));
     file = last ? null : target;
     Files.createDirectories(dir);
     try (RandomAccessFile out = new RandomAccessFile(target.toFile(), "rw")) {
-      // Over whatever a failed write has left.
+      // This overwrites whatever a failed write has left.
       out.seek(wholeBytes);
       out.write(Bytes.concat(header, record));
     }
@@ -76,9 +85,10 @@ public final class HistoryWriter {
     newestFirst.removeIf(path -> !path.toString().endsWith(HistoryFile.SUFFIX));
     newestFirst.sort(Comparator.reverseOrder());
     String oldest = NAME.format(Instant.ofEpochMilli(nowMillis - MAX_DAYS * DAY_MILLIS));
+    // Room is kept for the file that is about to begin.
     long bytes = HistoryFile.MAX_BYTES;
     for (Path old : newestFirst) {
-      bytes += Math.max(4096, Files.size(old));
+      bytes += Math.max(BLOCK_BYTES, Files.size(old));
       if (bytes > MAX_BYTES || old.getFileName().toString().compareTo(oldest) < 0) {
         Files.delete(old);
       }

@@ -2,7 +2,7 @@ package io.spillway.history;
 
 import java.nio.ByteBuffer;
 
-/** One record of a history: the figures, and then the file events. */
+/** A node's figures for one minute. Each record of a history begins with one. */
 @SuppressWarnings("EnumOrdinal")
 public final class Minute {
   private static final int FIGURES = Figure.values().length;

@@ -13,23 +13,32 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 
 /**
- * Thins a node's files to a trace of 120 to 1,000 pieces an hour that carries all their bytes. A
- * piece takes the place of the file that completed it, and lives as long.
+ * Reduces a node's temporary files to a trace of 120 to 1,000 samples an hour, which is small
+ * enough to keep for months.
+ *
+ * <p>The bytes of finished files are added up until they are enough for a sample. The file that
+ * reaches that size is recorded with all of those bytes, and the sample lives as long as that file
+ * does. A large file is thus a sample by itself, while many small files share one.
  */
 public final class Sampler implements Journal {
-  private static final double PIECES_PER_HOUR = 120;
-  private static final double MOST_PIECES_PER_HOUR = 1000;
+  /** This is the usual rate, at which a month of history takes a few megabytes. */
+  private static final double SAMPLES_PER_HOUR = 120;
 
-  /** Pieces that are large beside the drive would make peaks that the files did not. */
-  private static final double LARGE_PIECE_BYTES = 2e9;
+  /** A busy node takes more samples to keep them small, up to this rate. */
+  private static final double MOST_SAMPLES_PER_HOUR = 1000;
+
+  /** Samples that are large beside the drive would make peaks that the real files never made. */
+  private static final double LARGE_SAMPLE_BYTES = 2e9;
 
   private static final double HOUR_MILLIS = 3.6e6;
-  private static final double SMALLEST_PIECE_BYTES = 1e6;
 
-  /** With pieces of at least this part of all that is live, the live ones stay few. */
+  /** Anything smaller is too small to matter to a drive, even on a nearly idle node. */
+  private static final double SMALLEST_SAMPLE_BYTES = 1e6;
+
+  /** A sample is at least this share of all live bytes, which bounds the number in memory. */
   private static final double SMALLEST_SHARE_OF_LIVE = 1.0 / 8000;
 
-  /** What is kept while the history cannot be written, and the most that a record holds. */
+  /** This bounds both a record and the memory used while the history cannot be written. */
   static final int MAX_EVENTS = 50_000;
 
   private final LongSupplier clockMillis;
@@ -43,21 +52,24 @@ public final class Sampler implements Journal {
   private long decayedAt;
   private int lastId;
 
-  /** One application's files of one kind. A delete names no file, so they go oldest first. */
+  /**
+   * One application's files of one kind. We are not told which file a delete removes, so we assume
+   * that it is the oldest.
+   */
   private static final class Queue {
-    final Deque<Piece> pieces = new ArrayDeque<>();
+    final Deque<Sample> samples = new ArrayDeque<>();
     double inBytes;
     double outBytes;
   }
 
-  private static final class Piece {
-    final FileEvent birth;
+  private static final class Sample {
+    final FileEvent written;
 
-    /** It goes when this many bytes have left its queue. */
+    /** The sample counts as deleted once this many bytes have left its queue. */
     double position;
 
-    Piece(FileEvent birth) {
-      this.birth = birth;
+    Sample(FileEvent written) {
+      this.written = written;
     }
   }
 
@@ -78,34 +90,36 @@ public final class Sampler implements Journal {
       return;
     }
     double gathered = unsampledBytes.merge(kind, (double) bytes, Double::sum);
-    List<Piece> pieces = ImmutableList.of();
-    if (gathered >= pieceBytes()) {
+    List<Sample> samples = ImmutableList.of();
+    if (gathered >= sampleBytes()) {
       unsampledBytes.remove(kind);
-      FileEvent birth =
+      FileEvent written =
           new FileEvent(FileEvent.Type.WRITTEN, now, ++lastId)
               .of(application, kind, gathered, segments);
-      liveBytes += birth.bytes;
-      add(birth);
-      pieces = ImmutableList.of(new Piece(birth));
+      liveBytes += written.bytes;
+      add(written);
+      samples = ImmutableList.of(new Sample(written));
     }
-    enter(queue(application, kind), bytes, pieces);
+    enqueue(queue(application, kind), bytes, samples);
   }
 
   @Override
   public synchronized void deleted(int application, Kind kind, long bytes) {
-    for (Piece piece : leave(queue(application, kind), bytes)) {
-      liveBytes -= piece.birth.bytes;
-      add(new FileEvent(FileEvent.Type.DELETED, clockMillis.getAsLong(), piece.birth.id));
+    for (Sample sample : dequeue(queue(application, kind), bytes)) {
+      liveBytes -= sample.written.bytes;
+      add(new FileEvent(FileEvent.Type.DELETED, clockMillis.getAsLong(), sample.written.id));
     }
   }
 
   @Override
   public synchronized void promoted(int application, long bytes) {
-    List<Piece> pieces = leave(queue(application, Kind.SPILL), bytes);
-    pieces.forEach(
-        piece ->
-            add(new FileEvent(FileEvent.Type.PROMOTED, clockMillis.getAsLong(), piece.birth.id)));
-    enter(queue(application, Kind.OUTPUT), bytes, pieces);
+    List<Sample> samples = dequeue(queue(application, Kind.SPILL), bytes);
+    samples.forEach(
+        sample ->
+            add(
+                new FileEvent(
+                    FileEvent.Type.PROMOTED, clockMillis.getAsLong(), sample.written.id)));
+    enqueue(queue(application, Kind.OUTPUT), bytes, samples);
   }
 
   @Override
@@ -114,8 +128,8 @@ public final class Sampler implements Journal {
     if (ended != null) {
       double bytes =
           ended.values().stream()
-              .flatMap(queue -> queue.pieces.stream())
-              .mapToDouble(piece -> piece.birth.bytes)
+              .flatMap(queue -> queue.samples.stream())
+              .mapToDouble(sample -> sample.written.bytes)
               .sum();
       liveBytes -= bytes;
       if (bytes > 0) {
@@ -125,8 +139,9 @@ public final class Sampler implements Journal {
   }
 
   /**
-   * Enters what was written since the last call in the minute, and returns the events since then.
-   * Those after the minute, if it is the last of its file, are what the next file begins with.
+   * Adds the bytes written since the last call to the minute, and returns the events since then. If
+   * the minute is the last of its file, the samples that are still on disk are queued as HELD
+   * events, so that the next file can be replayed by itself.
    */
   synchronized List<FileEvent> drainInto(Minute minute, boolean lastOfFile) {
     minute.add(Figure.WRITTEN_BYTES, writtenBytes);
@@ -140,22 +155,22 @@ public final class Sampler implements Journal {
           (application, byKind) ->
               byKind.forEach(
                   (kind, queue) -> {
-                    for (Piece piece : queue.pieces) {
-                      FileEvent birth = piece.birth;
+                    for (Sample sample : queue.samples) {
+                      FileEvent written = sample.written;
                       add(
-                          new FileEvent(FileEvent.Type.HELD, minute.endMillis, birth.id)
-                              .of(application, kind, birth.bytes, birth.segments));
+                          new FileEvent(FileEvent.Type.HELD, minute.endMillis, written.id)
+                              .of(application, kind, written.bytes, written.segments));
                     }
                   }));
     }
     return drained;
   }
 
-  private double pieceBytes() {
+  private double sampleBytes() {
     double least =
-        Math.max(lastHourBytes / MOST_PIECES_PER_HOUR, liveBytes * SMALLEST_SHARE_OF_LIVE);
-    double usual = Math.min(lastHourBytes / PIECES_PER_HOUR, LARGE_PIECE_BYTES);
-    return Math.max(SMALLEST_PIECE_BYTES, Math.max(least, usual));
+        Math.max(lastHourBytes / MOST_SAMPLES_PER_HOUR, liveBytes * SMALLEST_SHARE_OF_LIVE);
+    double usual = Math.min(lastHourBytes / SAMPLES_PER_HOUR, LARGE_SAMPLE_BYTES);
+    return Math.max(SMALLEST_SAMPLE_BYTES, Math.max(least, usual));
   }
 
   private Queue queue(int application, Kind kind) {
@@ -164,19 +179,20 @@ public final class Sampler implements Journal {
         .computeIfAbsent(kind, unused -> new Queue());
   }
 
-  private static void enter(Queue queue, long bytes, List<Piece> pieces) {
-    for (Piece piece : pieces) {
-      piece.position = queue.inBytes + bytes / 2.0;
-      queue.pieces.add(piece);
+  private static void enqueue(Queue queue, long bytes, List<Sample> samples) {
+    for (Sample sample : samples) {
+      // The sample goes when half of its file has gone, since sizes may not match exactly.
+      sample.position = queue.inBytes + bytes / 2.0;
+      queue.samples.add(sample);
     }
     queue.inBytes += (double) bytes;
   }
 
-  private static List<Piece> leave(Queue queue, long bytes) {
+  private static List<Sample> dequeue(Queue queue, long bytes) {
     queue.outBytes = Math.min(queue.inBytes, queue.outBytes + (double) bytes);
-    List<Piece> gone = new ArrayList<>();
-    while (!queue.pieces.isEmpty() && queue.pieces.getFirst().position <= queue.outBytes) {
-      gone.add(queue.pieces.remove());
+    List<Sample> gone = new ArrayList<>();
+    while (!queue.samples.isEmpty() && queue.samples.getFirst().position <= queue.outBytes) {
+      gone.add(queue.samples.remove());
     }
     return gone;
   }

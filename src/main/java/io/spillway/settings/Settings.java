@@ -59,13 +59,16 @@ public final class Settings {
     users = ImmutableSet.copyOf(Setting.USERS.list(conf));
   }
 
-  /** Adds what is wrong to the list, and takes the default in its place. */
+  /**
+   * Reads the settings without throwing. Each bad one is added to the list, and has its default.
+   */
   public static Settings asFarAsValid(Configuration conf, List<String> problems) {
     return new Settings(conf, problems);
   }
 
   /**
-   * Where Spillway keeps what must outlast a restart and the flash drive: on the first hard disk.
+   * Returns the dir for state that must outlast a restart and the loss of the flash drive. It is on
+   * the first hard disk.
    */
   public Path stateDir() {
     LocalDir hdd =
@@ -85,7 +88,7 @@ public final class Settings {
     return localDirs.stream().map(dir -> dir.path).collect(toList());
   }
 
-  /** The local dirs that are flash, one bit each. */
+  /** Returns a mask in which bit N is set if local dir N is flash. */
   public long flashVolumes() {
     long flash = 0;
     for (int volume = 0; volume < localDirs.size(); volume++) {
@@ -94,7 +97,7 @@ public final class Settings {
     return flash;
   }
 
-  /** The keys with Spillway's prefix that are none of its settings. */
+  /** Returns the keys that have Spillway's prefix but are none of its settings. */
   public static Set<String> unknownKeys(Configuration conf) {
     Set<String> keys =
         new TreeSet<>(conf.getValByRegex("^" + Pattern.quote(Setting.PREFIX)).keySet());

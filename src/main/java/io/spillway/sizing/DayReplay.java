@@ -18,8 +18,8 @@ final class DayReplay {
 
   private final ModelledDrive drive;
   private final double scale;
-  private final Map<Integer, Integer> applicationOfPiece = new HashMap<>();
-  private final Table<Integer, Integer, Placed> pieces = HashBasedTable.create();
+  private final Map<Integer, Integer> applicationOfSample = new HashMap<>();
+  private final Table<Integer, Integer, Placed> samples = HashBasedTable.create();
   private double writtenBytes;
   private double flashBytes;
 
@@ -28,14 +28,14 @@ final class DayReplay {
     this.scale = scale;
   }
 
-  /** The share of the written bytes that a drive of this size would have taken. */
+  /** Returns the share of the written bytes that a drive of this size would have taken. */
   static double flashShare(Path path, long driveBytes, double scale) {
     DayReplay replay = new DayReplay(driveBytes, scale);
     try {
       HistoryFile file = new HistoryFile(path);
       for (FileEvent event : file.events) {
         replay.drive.advanceTo((event.millis - file.startMillis) / 1000.0);
-        replay.enter(event);
+        replay.apply(event);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
@@ -43,21 +43,21 @@ final class DayReplay {
     return replay.writtenBytes > 0 ? replay.flashBytes / replay.writtenBytes : 1;
   }
 
-  private void enter(FileEvent event) {
+  private void apply(FileEvent event) {
     if (event.type == FileEvent.Type.WRITTEN || event.type == FileEvent.Type.HELD) {
       write(event);
     } else if (event.type == FileEvent.Type.ENDED) {
-      drive.end(String.valueOf(event.id), pieces.row(event.id).values());
-      pieces.row(event.id).clear();
+      drive.end(String.valueOf(event.id), samples.row(event.id).values());
+      samples.row(event.id).clear();
     } else {
-      // Its birth is missing if a record could not be written.
-      Integer application = applicationOfPiece.get(event.id);
-      Placed piece = pieces.get(application, event.id);
-      if (piece != null && event.type == FileEvent.Type.PROMOTED) {
-        drive.promote(piece);
-      } else if (piece != null) {
-        drive.delete(piece);
-        pieces.remove(application, event.id);
+      // The sample is unknown if the record that announced it could not be written.
+      Integer application = applicationOfSample.get(event.id);
+      Placed sample = samples.get(application, event.id);
+      if (sample != null && event.type == FileEvent.Type.PROMOTED) {
+        drive.promote(sample);
+      } else if (sample != null) {
+        drive.delete(sample);
+        samples.remove(application, event.id);
       }
     }
   }
@@ -65,13 +65,13 @@ final class DayReplay {
   private void write(FileEvent event) {
     String app = String.valueOf(event.application);
     long bytes = (long) (event.bytes * scale);
-    Placed piece = drive.create(app, event.kind, bytes, bytes);
-    drive.finish(piece);
-    pieces.put(event.application, event.id, piece);
-    applicationOfPiece.put(event.id, event.application);
+    Placed sample = drive.create(app, event.kind, bytes, bytes);
+    drive.finish(sample);
+    samples.put(event.application, event.id, sample);
+    applicationOfSample.put(event.id, event.application);
     if (event.type == FileEvent.Type.WRITTEN) {
       writtenBytes += (double) bytes;
-      flashBytes += piece.isOnFlash() ? (double) bytes : 0;
+      flashBytes += sample.isOnFlash() ? (double) bytes : 0;
     }
     // The policy learns the size of an application's segments from its indexes.
     long indexBytes = (long) (event.segments * scale * INDEX_BYTES_PER_SEGMENT);

@@ -10,33 +10,40 @@ import java.util.Map;
 
 /** Predicts the share of a fleet's temporary bytes that a drive of some size would take. */
 final class FlashShare {
-  /** A day that never held more than this share of the drive loses nothing to any rule. */
+  /**
+   * If a day never held more than this share of the drive, no rule of the policy would have sent a
+   * file to a hard disk, so the day need not be replayed.
+   */
   static final double ROOMY_SHARE = 0.6;
 
+  // A replay is slow, so these bounds trade the time that a report takes against its accuracy.
   private static final int MAX_REPLAYS = 64;
   private static final int MIN_REPLAYS = 12;
 
-  /** Fewer days are replayed if their files are larger than this in all. */
+  /** When the files are large, only about this many bytes of them are replayed for each size. */
   private static final long REPLAYED_FILE_BYTES = 12 << 20;
 
   private FlashShare() {}
 
   static double predict(List<Fleet.Day> days, long driveBytes, double scale) {
-    List<Fleet.Day> tight =
+    List<Fleet.Day> crowded =
         days.stream()
             .filter(day -> day.writtenBytes > 0 && day.peakBytes * scale > ROOMY_SHARE * driveBytes)
             .sorted(Comparator.comparingDouble(day -> day.peakBytes))
             .collect(toList());
-    double spilledBytes =
-        bytesStoodFor(tight).entrySet().parallelStream()
+    double overflowedBytes =
+        daysToReplay(crowded).entrySet().parallelStream()
             .mapToDouble(
                 day -> day.getValue() * (1 - DayReplay.flashShare(day.getKey(), driveBytes, scale)))
             .sum();
-    return spilledBytes > 0 ? 1 - spilledBytes / writtenIn(days) : 1;
+    return overflowedBytes > 0 ? 1 - overflowedBytes / writtenIn(days) : 1;
   }
 
-  /** Of many days, those at even steps through their bytes are replayed, and stand for the rest. */
-  private static Map<Path, Double> bytesStoodFor(List<Fleet.Day> days) {
+  /**
+   * Chooses the days to replay, and gives each the written bytes that it stands for. When there are
+   * too many days, they are taken at even steps through their bytes.
+   */
+  private static Map<Path, Double> daysToReplay(List<Fleet.Day> days) {
     double meanFileBytes = days.stream().mapToLong(day -> day.fileBytes).average().orElse(1);
     int replays =
         (int) Math.max(MIN_REPLAYS, Math.min(REPLAYED_FILE_BYTES / meanFileBytes, MAX_REPLAYS));

@@ -22,14 +22,17 @@ import java.util.TreeMap;
 public final class Fleet {
   private static final Figure[] FIGURES = Figure.values();
 
+  /** Rates are divided by the length of a record, which must therefore not be 0. */
+  private static final double SHORTEST_SECONDS = 0.001;
+
   final Set<String> nodes = new HashSet<>();
   final List<Day> days = new ArrayList<>();
-  final Spread temporaryBytes = new Spread();
+  final Distribution temporaryBytes = new Distribution();
   final Timeline timeline = new Timeline();
   final Drives hdds = new Drives(Figure.Tier.HDD);
   final Drives flash = new Drives(Figure.Tier.FLASH);
-  final Spread cpuShare = new Spread();
-  final Spread flashCapacityBytes = new Spread();
+  final Distribution cpuShare = new Distribution();
+  final Distribution flashCapacityBytes = new Distribution();
   String fullestNode = "";
   long fromMillis = Long.MAX_VALUE;
   long toMillis = Long.MIN_VALUE;
@@ -42,7 +45,7 @@ public final class Fleet {
   public static final class LeftOut {
     public final String file;
 
-    /** A sentence that names the file. */
+    /** This sentence names the file and says what is wrong with it. */
     public final String problem;
 
     LeftOut(Path file, IOException failure) {
@@ -64,13 +67,16 @@ public final class Fleet {
     }
   }
 
-  /** The load on one tier: for each drive, but for {@link #busyDrives}, which is a node's. */
+  /**
+   * The load on the hard disks or on flash. The figures are for one drive, except {@link #count}
+   * and {@link #busyDrives}, which are for a node.
+   */
   static final class Drives {
-    final Spread count = new Spread();
-    final Spread bytesPerSecond = new Spread();
-    final Spread operationsPerSecond = new Spread();
-    final Spread utilisation = new Spread();
-    final Spread busyDrives = new Spread();
+    final Distribution count = new Distribution();
+    final Distribution bytesPerSecond = new Distribution();
+    final Distribution operationsPerSecond = new Distribution();
+    final Distribution utilisation = new Distribution();
+    final Distribution busyDrives = new Distribution();
     private final Figure.Tier tier;
 
     Drives(Figure.Tier tier) {
@@ -91,8 +97,8 @@ public final class Fleet {
   }
 
   /**
-   * The history files among these and under them, largest first, so that of copies the latest
-   * counts.
+   * Returns the history files among these paths and under them. The largest come first, so that
+   * when a file was copied twice as it grew, the later copy is the one that counts.
    */
   public static List<Path> filesIn(List<Path> paths) throws IOException {
     Map<Path, Long> sizes = new TreeMap<>();
@@ -140,7 +146,7 @@ public final class Fleet {
   }
 
   private void add(Minute minute, Day day) {
-    double seconds = Math.max(0.001, minute.get(Figure.SECONDS));
+    double seconds = Math.max(SHORTEST_SECONDS, minute.get(Figure.SECONDS));
     double bytes = minute.get(Figure.TEMPORARY_BYTES);
     for (Figure figure : FIGURES) {
       totals[figure.ordinal()] += minute.get(figure);

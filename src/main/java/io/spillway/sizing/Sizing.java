@@ -13,18 +13,33 @@ import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The answer for a fleet and a plan. Its fields are the report's JSON. Bytes are those of one
- * planned node; loads are as measured.
+ * The answer for a fleet and a plan. Its fields are the report's JSON. Sizes in bytes are for one
+ * planned node, while loads are as they were measured on today's nodes.
  */
 public final class Sizing {
   private static final double DAY_SECONDS = 86_400;
+
+  /** Drive makers rate endurance over a warranty of five years. */
+  private static final int WARRANTY_DAYS = 5 * 365;
+
+  /** Data centre drives are sold in this size and its doubles, such as 3.2 TB and 6.4 TB. */
   private static final double SERIES_BYTES = 400e9;
 
+  /** The series starts this many times below the peak, to show what a small drive achieves. */
+  private static final int PEAK_TO_SMALLEST_DRIVE = 32;
+
+  /** A history with next to no data still gets a series, which starts near a megabyte. */
+  private static final double LEAST_PEAK_BYTES = 32e6;
+
+  /** A temporary byte crosses a hard disk twice: it is written, and read back. */
+  private static final int CROSSINGS = 2;
+
   /**
-   * The least of the hard disks' load that is put down to HDFS. The page cache hides some temporary
-   * traffic, so subtracting all of it can leave too little. Twitter saw 6 of 37 MB/s remain.
+   * At least this share of the hard disks' traffic is taken to be HDFS's, and to remain. The page
+   * cache hides some temporary traffic, so subtracting all of it can leave too little. Twitter saw
+   * 6 of 37 MB/s remain.
    */
-  private static final double LEAST_LASTING_LOAD = 0.16;
+  private static final double LEAST_HDFS_SHARE = 0.16;
 
   final int version = 1;
   final int nodes;
@@ -57,19 +72,19 @@ public final class Sizing {
     final double p999;
     final double max;
 
-    Levels(Spread spread, double scale) {
-      p50 = spread.percentile(50) * scale;
-      p95 = spread.percentile(95) * scale;
-      p999 = spread.percentile(99.9) * scale;
-      max = spread.max() * scale;
+    Levels(Distribution values, double scale) {
+      p50 = values.percentile(50) * scale;
+      p95 = values.percentile(95) * scale;
+      p999 = values.percentile(99.9) * scale;
+      max = values.max() * scale;
     }
   }
 
   static final class Period extends Levels {
     final long startMillis;
 
-    Period(long startMillis, Spread spread, double scale) {
-      super(spread, scale);
+    Period(long startMillis, Distribution values, double scale) {
+      super(values, scale);
       this.startMillis = startMillis;
     }
   }
@@ -90,13 +105,13 @@ public final class Sizing {
     final double mean;
     final double p95;
 
-    Rate(Spread spread) {
-      mean = spread.mean();
-      p95 = spread.percentile(95);
+    Rate(Distribution values) {
+      mean = values.mean();
+      p95 = values.percentile(95);
     }
   }
 
-  /** That of one drive. */
+  /** The load on one drive. */
   static final class Load {
     final double drivesPerNode;
     final Rate bytesPerSecond;
@@ -111,7 +126,7 @@ public final class Sizing {
     }
   }
 
-  /** The unit is the work of one of today's nodes. */
+  /** The cost of doing the work of one of today's nodes. */
   static final class Cost {
     final double today;
     final double planned;
@@ -122,7 +137,7 @@ public final class Sizing {
     }
   }
 
-  /** Takes who is to hear what share of the drive sizes has been replayed. */
+  /** Works out the answer, and tells {@code progress} what share of the drive sizes is done. */
   public Sizing(Fleet fleet, Plan plan, DoubleConsumer progress) {
     nodes = fleet.nodes.size();
     nodeDays = Math.max(1, fleet.total(Figure.SECONDS)) / DAY_SECONDS;
@@ -135,12 +150,12 @@ public final class Sizing {
     fullestNode = fleet.fullestNode;
     new TreeMap<>(fleet.timeline.periods)
         .forEach(
-            (period, spread) ->
+            (period, values) ->
                 temporaryBytesOverTime.add(
-                    new Period(period * fleet.timeline.periodMillis, spread, scale)));
+                    new Period(period * fleet.timeline.periodMillis, values, scale)));
     double written = fleet.total(Figure.WRITTEN_BYTES);
     writtenBytesPerDay = written / nodeDays * scale;
-    enduranceBytesOverFiveYears = writtenBytesPerDay * 365 * 5;
+    enduranceBytesOverFiveYears = writtenBytesPerDay * WARRANTY_DAYS;
     measuredFlashShare = written > 0 ? 1 - fleet.total(Figure.WRITTEN_ON_HDD_BYTES) / written : 0;
     wantedFlashShare = plan.wantedFlashShare;
     ratedDriveWritesPerDay = plan.ratedDriveWritesPerDay;
@@ -180,26 +195,30 @@ public final class Sizing {
   }
 
   /**
-   * Sizes that drives are sold in, from far too small to large enough for the data and the wear.
+   * Returns sizes that drives are sold in, from far too small to large enough for both the data and
+   * the wear.
    */
-  private static List<Long> series(double maxBytes, double enduringBytes) {
-    double most = Math.max(32e6, maxBytes);
-    double bytes = SERIES_BYTES * Math.pow(2, Math.ceil(DoubleMath.log2(most / 32 / SERIES_BYTES)));
+  private static List<Long> series(double maxBytes, double bytesForWear) {
+    double most = Math.max(LEAST_PEAK_BYTES, maxBytes);
+    double bytes =
+        SERIES_BYTES
+            * Math.pow(2, Math.ceil(DoubleMath.log2(most / PEAK_TO_SMALLEST_DRIVE / SERIES_BYTES)));
     List<Long> sizes = Lists.newArrayList((long) bytes);
-    while (bytes < most / FlashShare.ROOMY_SHARE || bytes < enduringBytes) {
+    while (bytes < most / FlashShare.ROOMY_SHARE || bytes < bytesForWear) {
       bytes *= 2;
       sizes.add((long) bytes);
     }
     return sizes;
   }
 
-  // A temporary byte crosses a hard disk twice: it is written, and read back.
   private static int hddsNeeded(Fleet fleet, Plan plan, Drive drive) {
     double traffic = Math.max(1, fleet.total(Figure.HDD_BYTES));
-    double lasting =
-        Math.max(LEAST_LASTING_LOAD, 1 - 2 * fleet.total(Figure.WRITTEN_ON_HDD_BYTES) / traffic);
-    double spilled = 2 * (1 - drive.flashShare) * fleet.total(Figure.WRITTEN_BYTES) / traffic;
-    double busy = fleet.hdds.busyDrives.percentile(95) * (lasting + spilled);
+    double hdfsShare =
+        Math.max(
+            LEAST_HDFS_SHARE, 1 - CROSSINGS * fleet.total(Figure.WRITTEN_ON_HDD_BYTES) / traffic);
+    double overflowShare =
+        CROSSINGS * (1 - drive.flashShare) * fleet.total(Figure.WRITTEN_BYTES) / traffic;
+    double busy = fleet.hdds.busyDrives.percentile(95) * (hdfsShare + overflowShare);
     return Math.max(1, (int) Math.ceil(busy * plan.scale / (1 - plan.headroom)));
   }
 }

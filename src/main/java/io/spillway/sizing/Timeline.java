@@ -5,21 +5,23 @@ import java.util.Map;
 
 /** A figure over time, in periods that double in length as needed to stay few. */
 final class Timeline {
+  /** The chart has a few pixels for each period at this number. */
   private static final int MAX_PERIODS = 240;
 
-  /** By each period's start, in units of its length. */
-  Map<Long, Spread> periods = new HashMap<>();
+  /** The key is a period's start divided by its length. */
+  Map<Long, Distribution> periods = new HashMap<>();
 
+  /** Periods start at a minute, which is how often a node records. */
   long periodMillis = 60_000;
 
   void add(long millis, double value, double seconds) {
     periods
-        .computeIfAbsent(Math.floorDiv(millis, periodMillis), unused -> new Spread())
+        .computeIfAbsent(Math.floorDiv(millis, periodMillis), unused -> new Distribution())
         .add(value, seconds);
     while (periods.size() > MAX_PERIODS) {
-      Map<Long, Spread> merged = new HashMap<>();
+      Map<Long, Distribution> merged = new HashMap<>();
       periods.forEach(
-          (period, spread) -> merged.merge(Math.floorDiv(period, 2L), spread, Spread::plus));
+          (period, values) -> merged.merge(Math.floorDiv(period, 2L), values, Distribution::plus));
       periods = merged;
       periodMillis *= 2;
     }
