@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 
 /** The answer to a message that asks. To POLL, its bytes are milliseconds of idleness. */
 public final class Grant {
-  public static final int BYTES = 12;
+  public static final int BYTES = Transport.ANSWER_BYTES;
 
   /** In answer to POLL: indexes too are to leave the volume, however lately they were used. */
   public static final long EVERYTHING = -1;

@@ -8,12 +8,12 @@ import java.nio.ByteBuffer;
  * make the NodeManager allocate memory nor name a path to it.
  */
 public final class Message {
-  public static final int BYTES = 32;
-  public static final int MAX_VOLUMES = Long.SIZE;
-  public static final int NO_VOLUME = -1;
+  public static final int BYTES = Transport.FRAME_BYTES;
+  public static final int MAX_VOLUMES = PlacementService.MAX_VOLUMES;
+  public static final int NO_VOLUME = PlacementService.NO_VOLUME;
 
   /** Larger numbers are refused, which keeps the NodeManager's sums from overflowing. */
-  public static final long MAX_AMOUNT = 1L << 48;
+  public static final long MAX_AMOUNT = PlacementService.MAX_BYTES;
 
   /** The order is part of the wire format. */
   public enum Verb {
