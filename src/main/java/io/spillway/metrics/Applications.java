@@ -45,7 +45,7 @@ public final class Applications implements ApplicationsMXBean {
     }
 
     public long getSpilledBytes() {
-      return status.spilledBytes();
+      return status.overflowedBytes();
     }
   }
 
@@ -73,7 +73,7 @@ public final class Applications implements ApplicationsMXBean {
     }
     String why =
         app.writtenBytes.keySet().stream()
-            .filter(Reason::isSpill)
+            .filter(Reason::isOverflow)
             .sorted(Comparator.comparingLong(app::written).reversed())
             .map(
                 reason -> Words.of(reason.name()) + " " + Words.bytes((double) app.written(reason)))
@@ -83,7 +83,7 @@ public final class Applications implements ApplicationsMXBean {
         + " on flash and spilled "
         + (why.isEmpty()
             ? "nothing"
-            : Words.bytes((double) app.spilledBytes()) + " to hard disks: " + why);
+            : Words.bytes((double) app.overflowedBytes()) + " to hard disks: " + why);
   }
 
   private List<Row> top(ToLongFunction<Row> figure) {

@@ -4,8 +4,8 @@ import com.codahale.metrics.Counter;
 import com.codahale.metrics.Histogram;
 import com.codahale.metrics.MetricRegistry;
 import com.google.common.base.CaseFormat;
+import io.spillway.placement.PlacementListener;
 import io.spillway.placement.Reason;
-import io.spillway.placement.Tally;
 import io.spillway.protocol.Fault;
 import io.spillway.protocol.Kind;
 import java.util.EnumMap;
@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Spillway's counters. */
-public final class Metrics implements Tally {
+public final class Metrics implements PlacementListener {
   private static final Logger LOG = LoggerFactory.getLogger(Metrics.class);
   private static final long LOG_AGAIN_NANOS = TimeUnit.HOURS.toNanos(1);
 
@@ -25,10 +25,10 @@ public final class Metrics implements Tally {
 
   private final Map<Event, Counter> events = counters(Event.class, "", "");
   private final Map<Fault, Counter> faults = counters(Fault.class, "", "Faults");
-  private final Map<Reason, Counter> spills = new EnumMap<>(Reason.class);
+  private final Map<Reason, Counter> overflowsByReason = new EnumMap<>(Reason.class);
   private final Counter keptOnHdd = registry.counter("KeptOnHddAllocations");
   private final Flow flash = new Flow("Flash", "FlashAllocatedBytes");
-  private final Flow spilled = new Flow("Spilled", "SpilledBytes");
+  private final Flow overflowed = new Flow("Spilled", "SpilledBytes");
   private final Flow observed = new Flow("Observed", "ObservedBytes");
   private final Map<Object, Long> loggedAt = new HashMap<>();
 
@@ -49,8 +49,8 @@ public final class Metrics implements Tally {
 
   public Metrics() {
     for (Reason reason : Reason.values()) {
-      if (reason.isSpill()) {
-        spills.put(reason, registry.counter("Spills" + camelCase(reason)));
+      if (reason.isOverflow()) {
+        overflowsByReason.put(reason, registry.counter("Spills" + camelCase(reason)));
       }
     }
   }
@@ -64,7 +64,7 @@ public final class Metrics implements Tally {
     Flow flow = flowOf(reason);
     flow.allocations.inc(files);
     add(flow.allocationsByKind, kind, files);
-    add(spills, reason, files);
+    add(overflowsByReason, reason, files);
   }
 
   @Override
@@ -112,7 +112,7 @@ public final class Metrics implements Tally {
   }
 
   private Flow flowOf(Reason reason) {
-    return reason == Reason.OBSERVED ? observed : reason.isSpill() ? spilled : flash;
+    return reason == Reason.OBSERVED ? observed : reason.isOverflow() ? overflowed : flash;
   }
 
   private synchronized boolean isDueInLog(Object topic) {

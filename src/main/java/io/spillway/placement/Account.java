@@ -49,7 +49,7 @@ final class Account {
   private final Average spillsKept = new Average();
 
   long promisedFlashBytes;
-  double recentlySpilledBytes;
+  double recentOverflowBytes;
 
   /** How much more flash it is due under its fair share, and has use for. */
   long dueBytes;

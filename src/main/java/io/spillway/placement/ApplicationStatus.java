@@ -24,9 +24,9 @@ public final class ApplicationStatus {
     return writtenBytes.getOrDefault(reason, 0L);
   }
 
-  public long spilledBytes() {
+  public long overflowedBytes() {
     return writtenBytes.keySet().stream()
-        .filter(Reason::isSpill)
+        .filter(Reason::isOverflow)
         .mapToLong(this::written)
         .reduce(0, LongMath::saturatedAdd);
   }

@@ -63,7 +63,7 @@ final class HddChoice {
    * stay also weighs what its application has on the disk.
    */
   private static double laterReads(Request request, Volume hdd) {
-    Account account = request.tenant.account;
+    Account account = request.container.account;
     if (!account.isLasting(request.kind) && account.isProvenShortLived(request.kind)) {
       return 0;
     }

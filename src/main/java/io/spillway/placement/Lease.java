@@ -8,7 +8,7 @@ final class Lease {
   final Kind kind;
   final Reason reason;
   final long hintBytes;
-  private final Holdings holdings;
+  private final AgentUsage usage;
   private final boolean shortLived;
 
   long writtenBytes;
@@ -21,21 +21,21 @@ final class Lease {
 
   private long promisedBytes;
 
-  Lease(Holdings holdings, Volume volume, Kind kind, Reason reason, long hintBytes) {
-    this.holdings = holdings;
+  Lease(AgentUsage usage, Volume volume, Kind kind, Reason reason, long hintBytes) {
+    this.usage = usage;
     this.volume = volume;
     this.kind = kind;
     this.reason = reason;
     this.hintBytes = hintBytes;
-    shortLived = holdings.account.isShortLived(kind);
-    holdings.account.openFiles[volume.index]++;
+    shortLived = usage.account.isShortLived(kind);
+    usage.account.openFiles[volume.index]++;
   }
 
   void promise(long bytes) {
     promisedBytes += bytes;
-    holdings.promised(volume, bytes);
+    usage.promised(volume, bytes);
     if (shortLived) {
-      holdings.changeShortLived(kind, volume.flash, bytes);
+      usage.changeShortLived(kind, volume.flash, bytes);
     }
   }
 
@@ -46,15 +46,15 @@ final class Lease {
     long believed = volume.flash ? covered : bytes;
     promisedBytes -= covered;
     writtenBytes += bytes;
-    holdings.promised(volume, -covered);
-    holdings.wrote(volume, believed, reason);
+    usage.promised(volume, -covered);
+    usage.wrote(volume, believed, reason);
     if (shortLived) {
-      holdings.changeShortLived(kind, volume.flash, believed - covered);
+      usage.changeShortLived(kind, volume.flash, believed - covered);
     }
   }
 
   void release() {
     promise(-promisedBytes);
-    holdings.account.openFiles[volume.index]--;
+    usage.account.openFiles[volume.index]--;
   }
 }

@@ -23,27 +23,28 @@ public final class Ledger {
 
   final List<Volume> volumes = new ArrayList<>();
   final Policy policy;
-  final Claims claims;
-  final Cooling cooling;
-  final Tally tally;
+  final FairShares shares;
+  final MovePolicy movePolicy;
+  final PlacementListener listener;
   Journal journal = Journal.NONE;
   private int lastAccountNumber;
   private final List<Volume> flash;
   private final LongSupplier nanoClock;
   private final Map<String, Account> accounts = new HashMap<>();
-  private final Map<String, Tenant> tenants = new HashMap<>();
+  private final Map<String, Container> containers = new HashMap<>();
 
   /** Creates a ledger of volumes with these ceilings; {@code flashBits} says which are flash. */
-  public Ledger(List<Ceiling> ceilings, long flashBits, Tally tally, LongSupplier nanoClock) {
+  public Ledger(
+      List<Ceiling> ceilings, long flashBits, PlacementListener listener, LongSupplier nanoClock) {
     for (int index = 0; index < ceilings.size(); index++) {
       volumes.add(new Volume(index, (flashBits >>> index & 1) != 0, ceilings.get(index)));
     }
     flash = volumes.stream().filter(volume -> volume.flash).collect(toList());
     List<Volume> hdds = volumes.stream().filter(volume -> !volume.flash).collect(toList());
-    claims = new Claims(accounts.values(), flash, nanoClock.getAsLong());
-    cooling = new Cooling(flash, claims);
-    policy = new Policy(flash, hdds, claims);
-    this.tally = tally;
+    shares = new FairShares(accounts.values(), flash, nanoClock.getAsLong());
+    movePolicy = new MovePolicy(flash, shares);
+    policy = new Policy(flash, hdds, shares);
+    this.listener = listener;
     this.nanoClock = nanoClock;
   }
 
@@ -54,7 +55,7 @@ public final class Ledger {
   public synchronized void containerStarted(
       String appId, String user, String containerId, Role role) {
     Account account = accountOf(appId, user);
-    tenants.putIfAbsent(containerId, new Tenant(account, role));
+    containers.putIfAbsent(containerId, new Container(account, role));
     if (role != Role.APPLICATION_MASTER) {
       markActive(account);
     }
@@ -65,15 +66,15 @@ public final class Ledger {
   }
 
   public synchronized void containerEnded(String containerId) {
-    Tenant tenant = tenants.remove(containerId);
-    if (tenant != null) {
-      ImmutableList.copyOf(tenant.sessions).forEach(Session::close);
+    Container container = containers.remove(containerId);
+    if (container != null) {
+      ImmutableList.copyOf(container.sessions).forEach(Session::close);
     }
   }
 
   /** Whether it matters now which applications' output is being read. */
   public synchronized boolean wantsReads() {
-    return cooling.isWanted();
+    return movePolicy.isWanted();
   }
 
   public synchronized void outputRead(String appId) {
@@ -125,27 +126,27 @@ public final class Ledger {
 
   /** Returns null unless the container is live and has sessions to spare. */
   public synchronized @Nullable Session openSession(String containerId) {
-    Tenant tenant = tenants.get(containerId);
-    if (tenant == null || tenant.sessions.size() >= MAX_SESSIONS) {
+    Container container = containers.get(containerId);
+    if (container == null || container.sessions.size() >= MAX_SESSIONS) {
       return null;
     }
-    Session session = new Session(this, tenant);
-    tenant.sessions.add(session);
+    Session session = new Session(this, container);
+    container.sessions.add(session);
     return session;
   }
 
   /** The volume for a container's work dir, or {@link Message#NO_VOLUME}. */
   public synchronized int placeScratch(String containerId) {
-    Tenant tenant = tenants.get(containerId);
-    if (tenant == null) {
+    Container container = containers.get(containerId);
+    if (container == null) {
       return placeForNodeManager(0, -1L);
     }
-    Request request = new Request(tenant, Kind.SCRATCH, 0, -1L, Message.NO_VOLUME);
-    Placement placement = place(request);
+    Request request = new Request(container, Kind.SCRATCH, 0, -1L, Message.NO_VOLUME);
+    Decision placement = place(request);
     if (placement == null) {
       return Message.NO_VOLUME;
     }
-    tally.allocated(Kind.SCRATCH, placement.reason, 1);
+    listener.allocated(Kind.SCRATCH, placement.reason, 1);
     return placement.volume.index;
   }
 
@@ -155,7 +156,7 @@ public final class Ledger {
     if (hdd == null) {
       return Message.NO_VOLUME;
     }
-    tally.allocated(Kind.OTHER, Reason.KEPT_ON_HDD, 1);
+    listener.allocated(Kind.OTHER, Reason.KEPT_ON_HDD, 1);
     return hdd.index;
   }
 
@@ -181,7 +182,7 @@ public final class Ledger {
                 .collect(toList());
       }
     }
-    claims.refreshIfDue(now());
+    shares.refreshIfDue(now());
   }
 
   /** Must come before the scan that {@link #endScan} reports. */
@@ -218,9 +219,9 @@ public final class Ledger {
     return volumes.stream().map(volume -> new VolumeStatus(volume, now)).collect(toList());
   }
 
-  @Nullable Placement place(Request request) {
+  @Nullable Decision place(Request request) {
     long now = now();
-    Placement placement = policy.place(request, now);
+    Decision placement = policy.place(request, now);
     if (placement != null
         && (placement.reason == Reason.FLASH_FULL || placement.reason == Reason.HELD_BACK)) {
       flash.forEach(volume -> volume.markTight(now));
@@ -234,7 +235,7 @@ public final class Ledger {
 
   void markActive(Account account) {
     account.activeAt = now();
-    claims.admit(account);
+    shares.admit(account);
   }
 
   private Account accountOf(String appId, String user) {

@@ -14,17 +14,17 @@ final class Policy {
 
   private final List<Volume> flash;
   private final HddChoice hdds;
-  private final Claims claims;
+  private final FairShares shares;
 
-  Policy(List<Volume> flash, List<Volume> hdds, Claims claims) {
+  Policy(List<Volume> flash, List<Volume> hdds, FairShares shares) {
     this.flash = flash;
     this.hdds = new HddChoice(hdds);
-    this.claims = claims;
+    this.shares = shares;
   }
 
   /** Returns null when nothing has room. */
-  @Nullable Placement place(Request request, long now) {
-    Role role = request.tenant.role;
+  @Nullable Decision place(Request request, long now) {
+    Role role = request.container.role;
     if (role == Role.APPLICATION_MASTER
         || (role == Role.SPARK_EXECUTOR && request.kind == Kind.SCRATCH)) {
       return onHdd(request, Reason.KEPT_ON_HDD, now);
@@ -48,17 +48,17 @@ final class Policy {
     }
     long promise = firstPromise(request, roomiest);
     reason = admit(request, roomiest, promise, allRoom, now);
-    return reason.isSpill()
+    return reason.isOverflow()
         ? onHdd(request, reason, now)
-        : new Placement(roomiest, reason, promise);
+        : new Decision(roomiest, reason, promise);
   }
 
-  @Nullable Placement onHdd(Request request, Reason reason, long now) {
+  @Nullable Decision onHdd(Request request, Reason reason, long now) {
     boolean scratch = request.kind == Kind.SCRATCH;
     Volume hdd = scratch ? hdds.next(0, request.candidates, now) : hdds.leastBusy(request, now);
     // On a hard disk a promise only steers the next files elsewhere.
     long promise = request.expectedBytes > 0 ? request.expectedBytes : MIB;
-    return hdd == null ? null : new Placement(hdd, reason, scratch ? 0 : promise);
+    return hdd == null ? null : new Decision(hdd, reason, scratch ? 0 : promise);
   }
 
   @Nullable Volume forNodeManager(long hintBytes, long candidates, long now) {
@@ -70,8 +70,8 @@ final class Policy {
     long room = volume.roomBytes() - slack(volume);
     // A small step is not worth a rescue, but an application cannot pass its share by steps alone.
     if (writtenBytes + neededBytes > volume.ceilingBytes() / 4
-        || request.tenant.account.promisedFlashBytes > volume.ceilingBytes() / 4) {
-      room -= claims.forOthers(request.tenant.account, Kind.OTHER, neededBytes, now);
+        || request.container.account.promisedFlashBytes > volume.ceilingBytes() / 4) {
+      room -= shares.forOthers(request.container.account, Kind.OTHER, neededBytes, now);
     }
     // A silent drive may only be slow, and if it is hung no file can be rescued from it.
     Health health = volume.health(now);
@@ -89,26 +89,26 @@ final class Policy {
     if (roomAfter < kept(request, volume)) {
       return Reason.FLASH_FULL;
     }
-    if (request.isUnbounded() && request.tenant.isRetry()) {
+    if (request.isUnbounded() && request.container.isRetry()) {
       return Reason.RETRY;
     }
     if (request.isUnbounded() && roomAfter < volume.ceilingBytes() / 2) {
       return Reason.ROOM_NOT_AMPLE;
     }
-    Account account = request.tenant.account;
+    Account account = request.container.account;
     long left =
-        Math.max(0, allRoom - promise) - claims.forShortLived(account, request.kind, promise, now);
+        Math.max(0, allRoom - promise) - shares.forShortLived(account, request.kind, promise, now);
     if (left < 0) {
       return Reason.HELD_BACK;
     }
-    return left < claims.forOthers(account, request.kind, promise, now)
+    return left < shares.forOthers(account, request.kind, promise, now)
         ? Reason.OVER_SHARE
         : Reason.FLASH_HAS_ROOM;
   }
 
   // Wear is by the byte, however briefly it is held, so here plain spills are the first to go.
   private static boolean isWorthItsWear(Request request, Volume volume) {
-    double value = request.tenant.account.valuePerByte(request.kind);
+    double value = request.container.account.valuePerByte(request.kind);
     return 1 - volume.writeBudgetSpent >= SHEDDING_SHARE / value || request.kind == Kind.INDEX;
   }
 

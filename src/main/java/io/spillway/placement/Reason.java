@@ -28,13 +28,13 @@ public enum Reason {
   /** The agent chose a hard disk itself, for want of an answer. */
   UNANSWERED(true);
 
-  private final boolean spill;
+  private final boolean overflow;
 
-  Reason(boolean spill) {
-    this.spill = spill;
+  Reason(boolean overflow) {
+    this.overflow = overflow;
   }
 
-  public boolean isSpill() {
-    return spill;
+  public boolean isOverflow() {
+    return overflow;
   }
 }

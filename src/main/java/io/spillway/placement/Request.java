@@ -4,7 +4,7 @@ import io.spillway.protocol.Kind;
 
 /** A file that needs a place. */
 final class Request {
-  final Tenant tenant;
+  final Container container;
   final Kind kind;
 
   /** What the caller said, or 0. */
@@ -18,11 +18,11 @@ final class Request {
   /** The hard disk on which the file needs no link, if any. */
   final int home;
 
-  Request(Tenant tenant, Kind kind, long hintBytes, long candidates, int home) {
-    this.tenant = tenant;
+  Request(Container container, Kind kind, long hintBytes, long candidates, int home) {
+    this.container = container;
     this.kind = kind;
     this.hintBytes = hintBytes;
-    this.expectedBytes = tenant.account.sizes(kind).expect(hintBytes);
+    this.expectedBytes = container.account.sizes(kind).expect(hintBytes);
     this.candidates = candidates;
     this.home = home;
   }

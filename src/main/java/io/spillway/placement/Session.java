@@ -13,17 +13,17 @@ public final class Session implements AutoCloseable {
   static final int MAX_LEASES = 1024;
 
   private final Ledger ledger;
-  private final Tenant tenant;
+  private final Container container;
   private final Account account;
-  private final Holdings holdings;
+  private final AgentUsage usage;
   private final Map<Integer, Lease> leases = new LinkedHashMap<>();
   private boolean closed;
 
-  Session(Ledger ledger, Tenant tenant) {
+  Session(Ledger ledger, Container container) {
     this.ledger = ledger;
-    this.tenant = tenant;
-    account = tenant.account;
-    holdings = new Holdings(ledger, account);
+    this.container = container;
+    account = container.account;
+    usage = new AgentUsage(ledger, account);
   }
 
   /** Enters one of the agent's messages, and returns the answer if its verb has one. */
@@ -59,10 +59,10 @@ public final class Session implements AutoCloseable {
   public void close() {
     synchronized (ledger) {
       closed = true;
-      tenant.sessions.remove(this);
+      container.sessions.remove(this);
       leases.values().forEach(this::abandon);
       leases.clear();
-      holdings.agentLeft();
+      usage.agentLeft();
       account.mover = account.mover == this ? null : account.mover;
     }
   }
@@ -76,7 +76,7 @@ public final class Session implements AutoCloseable {
         release(progress(message), message);
         break;
       case FREED:
-        holdings.deleted(volumeOf(message), message.kind, message.amount);
+        usage.deleted(volumeOf(message), message.kind, message.amount);
         journal().deleted(account.number, message.kind, message.amount);
         if (message.kind == Kind.SPILL) {
           account.deletedSpill();
@@ -84,18 +84,18 @@ public final class Session implements AutoCloseable {
         break;
       case RESCUED:
         // Its new lease reports these bytes again.
-        holdings.deleted(volumeOf(message), message.kind, message.amount);
+        usage.deleted(volumeOf(message), message.kind, message.amount);
         Lease old = leases.get(message.lease);
         if (old != null) {
           old.rescuedBytes = Math.min(old.writtenBytes, old.rescuedBytes + message.amount);
         }
         break;
       case PROMOTED:
-        holdings.promoted(volumeOf(message), message.amount);
+        usage.promoted(volumeOf(message), message.amount);
         journal().promoted(account.number, message.amount);
         break;
       case MOVED:
-        holdings.moved(volumeOf(message), message.amount);
+        usage.moved(volumeOf(message), message.amount);
         break;
       default:
     }
@@ -105,7 +105,7 @@ public final class Session implements AutoCloseable {
     markActive();
     Request request = request(message, message.amount);
     boolean first = message.verb == Message.Verb.PLACE;
-    Placement placement =
+    Decision placement =
         first
             ? ledger.place(request)
             : ledger.policy.onHdd(request, Reason.OUTGREW_FLASH, ledger.now());
@@ -113,11 +113,11 @@ public final class Session implements AutoCloseable {
       return Grant.NONE;
     }
     long hint = first ? message.amount : 0;
-    Lease lease = new Lease(holdings, placement.volume, message.kind, placement.reason, hint);
+    Lease lease = new Lease(usage, placement.volume, message.kind, placement.reason, hint);
     lease.typical = true;
     lease.promise(placement.promiseBytes);
     add(message.lease, lease);
-    ledger.tally.allocated(message.kind, placement.reason, 1);
+    ledger.listener.allocated(message.kind, placement.reason, 1);
     return new Grant(placement.volume.index, placement.promiseBytes);
   }
 
@@ -143,17 +143,17 @@ public final class Session implements AutoCloseable {
       account.mover = this;
     }
     return knowsUse || account.mover == this
-        ? ledger.cooling.order(account, knowsUse, ledger.now())
+        ? ledger.movePolicy.order(account, knowsUse, ledger.now())
         : Grant.NONE;
   }
 
   private Grant move(Message message) {
-    Placement placement =
+    Decision placement =
         ledger.policy.onHdd(request(message, message.amount), Reason.KEPT_ON_HDD, ledger.now());
     if (placement == null) {
       return Grant.NONE;
     }
-    holdings.added(placement.volume, message.amount);
+    usage.added(placement.volume, message.amount);
     return new Grant(placement.volume.index, message.amount);
   }
 
@@ -163,15 +163,15 @@ public final class Session implements AutoCloseable {
     Lease lease = leases.get(message.lease);
     if (lease == null) {
       Volume volume = volumeOf(message);
-      lease = new Lease(holdings, volume, message.kind, reasonUnasked(volume), 0);
+      lease = new Lease(usage, volume, message.kind, reasonUnasked(volume), 0);
       if (lease.reason == Reason.OBSERVED) {
-        ledger.tally.allocated(lease.kind, lease.reason, 1);
+        ledger.listener.allocated(lease.kind, lease.reason, 1);
       }
       add(message.lease, lease);
     }
     long written = Math.min(message.written, lease.volume.reading.capacityBytes);
     lease.wrote(written);
-    ledger.tally.wrote(lease.kind, lease.reason, written);
+    ledger.listener.wrote(lease.kind, lease.reason, written);
     return lease;
   }
 
@@ -179,7 +179,7 @@ public final class Session implements AutoCloseable {
     if (volume.flash) {
       return Reason.FLASH_HAS_ROOM;
     }
-    if (tenant.role == Role.APPLICATION_MASTER) {
+    if (container.role == Role.APPLICATION_MASTER) {
       return Reason.KEPT_ON_HDD;
     }
     return ledger.hasFlash() ? Reason.UNANSWERED : Reason.OBSERVED;
@@ -189,7 +189,7 @@ public final class Session implements AutoCloseable {
     leases.remove(message.lease);
     lease.release();
     if (message.amount > 1) {
-      ledger.tally.allocated(lease.kind, lease.reason, Math.min(message.amount - 1, 1 << 20));
+      ledger.listener.allocated(lease.kind, lease.reason, Math.min(message.amount - 1, 1 << 20));
     }
     if (lease.typical && lease.writtenBytes > 0) {
       account.sizes(lease.kind).record(lease.hintBytes, lease.writtenBytes);
@@ -219,20 +219,20 @@ public final class Session implements AutoCloseable {
   // A writer of unknown make reports nothing, so its hint is the best figure there is.
   private void abandon(Lease lease) {
     if (lease.kind == Kind.OTHER && lease.writtenBytes == 0) {
-      ledger.tally.wrote(lease.kind, lease.reason, lease.hintBytes);
+      ledger.listener.wrote(lease.kind, lease.reason, lease.hintBytes);
     }
     lease.release();
   }
 
   private void markActive() {
-    if (tenant.role != Role.APPLICATION_MASTER) {
+    if (container.role != Role.APPLICATION_MASTER) {
       ledger.markActive(account);
     }
   }
 
   // An application master's files never compete for flash.
   private Journal journal() {
-    return tenant.role == Role.APPLICATION_MASTER ? Journal.NONE : ledger.journal;
+    return container.role == Role.APPLICATION_MASTER ? Journal.NONE : ledger.journal;
   }
 
   private Volume volumeOf(Message message) {
@@ -240,6 +240,6 @@ public final class Session implements AutoCloseable {
   }
 
   private Request request(Message message, long hintBytes) {
-    return new Request(tenant, message.kind, hintBytes, message.candidates, message.volume);
+    return new Request(container, message.kind, hintBytes, message.candidates, message.volume);
   }
 }

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.spillway.placement.Ceiling;
 import io.spillway.placement.Ledger;
+import io.spillway.placement.PlacementListener;
 import io.spillway.placement.Reading;
 import io.spillway.placement.Role;
 import io.spillway.placement.Session;
-import io.spillway.placement.Tally;
 import io.spillway.placement.Traffic;
 import io.spillway.protocol.Grant;
 import io.spillway.protocol.Kind;
@@ -65,7 +65,8 @@ public final class ModelledDrive {
   public ModelledDrive(long capacityBytes) {
     this.capacityBytes = capacityBytes;
     Ceiling ceiling = new Ceiling(CEILING_SHARE, 0, 0, Ceiling.NO_SIZE);
-    ledger = new Ledger(Collections.nCopies(2, ceiling), 1, new Tally() {}, () -> nanos);
+    ledger =
+        new Ledger(Collections.nCopies(2, ceiling), 1, new PlacementListener() {}, () -> nanos);
     ledger.endProbe(HDD, Reading.of(HDD, HDD_BYTES, HDD_BYTES, Traffic.UNKNOWN));
   }
 

@@ -37,8 +37,8 @@ final class Fixture {
     while (ceilings.size() < usedBytes.length) {
       ceilings.add(new Ceiling(ceilings.size() < flashDrives ? 0.5 : 0.9, 0, 0, Ceiling.NO_SIZE));
     }
-    Tally tally =
-        new Tally() {
+    PlacementListener listener =
+        new PlacementListener() {
           @Override
           public void allocated(Kind kind, Reason reason, long files) {
             reasons.add(reason);
@@ -47,7 +47,7 @@ final class Fixture {
           @Override
           public void wrote(Kind kind, Reason reason, long bytes) {}
         };
-    ledger = new Ledger(ceilings, (1L << flashDrives) - 1, tally, () -> now);
+    ledger = new Ledger(ceilings, (1L << flashDrives) - 1, listener, () -> now);
     pass(0);
   }
 

@@ -78,7 +78,7 @@ final class PolicyTest {
   }
 
   @Test
-  void spilledBytesSpreadEvenlyAndAvoidAFullDisk() {
+  void overflowedBytesSpreadEvenlyAndAvoidAFullDisk() {
     node.usedBytes[FLASH] = CEILING;
     node.usedBytes[3] = 95 * CEILING;
     node.pass(0);

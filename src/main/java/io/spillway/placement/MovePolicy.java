@@ -10,22 +10,22 @@ import java.util.List;
 /**
  * Decides when output should leave flash: when it is cold, or when it starves other applications.
  */
-final class Cooling {
+final class MovePolicy {
   /** Agents and readers are looked at once a second, so less than this cannot be told from use. */
   private static final long MIN_IDLE_NANOS = SECONDS.toNanos(3);
 
   final Turnover turnover = new Turnover();
   private final List<Volume> flash;
-  private final Claims claims;
+  private final FairShares shares;
 
-  Cooling(List<Volume> flash, Claims claims) {
+  MovePolicy(List<Volume> flash, FairShares shares) {
     this.flash = flash;
-    this.claims = claims;
+    this.shares = shares;
   }
 
   /** Whether any drive is full enough for output to be moved off it. */
   boolean isWanted() {
-    return flash.stream().anyMatch(Cooling::wantsRoom);
+    return flash.stream().anyMatch(MovePolicy::wantsRoom);
   }
 
   /**
@@ -53,7 +53,7 @@ final class Cooling {
       return Grant.NONE;
     }
     if (flash.stream().mapToLong(each -> Math.max(0, each.roomBytes())).sum()
-        < claims.owedBy(account)) {
+        < shares.owedBy(account)) {
       return new Grant(volume.index, 0);
     }
     // By half a turnover, the space would have saved another file about what the move will cost.

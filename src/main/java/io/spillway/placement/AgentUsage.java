@@ -5,7 +5,7 @@ import io.spillway.protocol.Kind;
 import io.spillway.protocol.Message;
 
 /** Enters one agent's bytes in the accounts of its application, its volumes and the node. */
-final class Holdings {
+final class AgentUsage {
   final Account account;
   private final Ledger ledger;
 
@@ -14,7 +14,7 @@ final class Holdings {
   private final long[] expectedShortBytes = new long[2];
   private final long[] provenShortBytes = new long[2];
 
-  Holdings(Ledger ledger, Account account) {
+  AgentUsage(Ledger ledger, Account account) {
     this.ledger = ledger;
     this.account = account;
   }
@@ -29,8 +29,8 @@ final class Holdings {
     account.writtenBytes.merge(reason, bytes, LongMath::saturatedAdd);
     if (reason != Reason.KEPT_ON_HDD) {
 
-      account.recentlySpilledBytes += volume.flash ? 0 : (double) bytes;
-      ledger.cooling.turnover.wrote(bytes, ledger.claims.ceilingBytes, ledger.now());
+      account.recentOverflowBytes += volume.flash ? 0 : (double) bytes;
+      ledger.movePolicy.turnover.wrote(bytes, ledger.shares.ceilingBytes, ledger.now());
     }
   }
 
@@ -77,14 +77,14 @@ final class Holdings {
   void changeShortLived(Kind kind, boolean flash, long deltaBytes) {
     change(account.shortLived, expectedShortBytes, flash, deltaBytes);
     if (deltaBytes < 0 || account.isProvenShortLived(kind)) {
-      change(ledger.claims.shortLived, provenShortBytes, flash, deltaBytes);
+      change(ledger.shares.shortLived, provenShortBytes, flash, deltaBytes);
     }
   }
 
   // No agent takes out more than it put in, nor puts in more than flash could ever hold.
   private void change(Demand demand, long[] ownBytes, boolean flash, long deltaBytes) {
     int tier = flash ? 1 : 0;
-    long level = Math.max(0, Math.min(ownBytes[tier] + deltaBytes, ledger.claims.ceilingBytes));
+    long level = Math.max(0, Math.min(ownBytes[tier] + deltaBytes, ledger.shares.ceilingBytes));
     if (level != ownBytes[tier]) {
       demand.change(level - ownBytes[tier], flash, ledger.now());
       ownBytes[tier] = level;

@@ -4,12 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A live container. */
-final class Tenant {
+final class Container {
   final Account account;
   final Role role;
   final List<Session> sessions = new ArrayList<>(1);
 
-  Tenant(Account account, Role role) {
+  Container(Account account, Role role) {
     this.account = account;
     this.role = role;
   }

@@ -9,7 +9,7 @@ import io.spillway.protocol.Message;
 import org.junit.jupiter.api.Test;
 
 /** Output is written at 10 MiB a second here, so the drive turns over in 100 seconds. */
-final class CoolingTest {
+final class MovePolicyTest {
   private final Fixture node = new Fixture();
   private final Fixture.Task task = node.task("app");
 

@@ -1,12 +1,12 @@
 package io.spillway.placement;
 
 /** A decision and its reason. */
-final class Placement {
+final class Decision {
   final Volume volume;
   final Reason reason;
   final long promiseBytes;
 
-  Placement(Volume volume, Reason reason, long promiseBytes) {
+  Decision(Volume volume, Reason reason, long promiseBytes) {
     this.volume = volume;
     this.reason = reason;
     this.promiseBytes = promiseBytes;

@@ -15,7 +15,7 @@ import java.util.List;
  * any other class of files that would use it at least once in T, and the best guess at that is the
  * class's peak over the last T. So nothing is held back by a fixed share.
  */
-final class Claims {
+final class FairShares {
   private static final long REFRESH_NANOS = SECONDS.toNanos(1);
   private static final double SPILLS_DECAY_NANOS = SECONDS.toNanos(60);
 
@@ -33,7 +33,7 @@ final class Claims {
   private long dueBytes;
   private long owedBytes;
 
-  Claims(Collection<Account> accounts, List<Volume> flash, long now) {
+  FairShares(Collection<Account> accounts, List<Volume> flash, long now) {
     this.accounts = accounts;
     this.flash = flash;
     refreshedAt = now - REFRESH_NANOS;
@@ -62,7 +62,7 @@ final class Claims {
     double decay = Math.exp(-(now - refreshedAt) / SPILLS_DECAY_NANOS);
     refreshedAt = now;
     for (Account account : accounts) {
-      account.recentlySpilledBytes *= decay;
+      account.recentOverflowBytes *= decay;
       account.dueBytes = 0;
       account.owedBytes = 0;
       account.hasShare = account.isActive(now);
@@ -81,7 +81,7 @@ final class Claims {
           (long)
               Math.min(
                   (double) ceilingBytes,
-                  (double) account.flashBytes() + account.recentlySpilledBytes);
+                  (double) account.flashBytes() + account.recentOverflowBytes);
       denserFlashBytes += Math.min(ceilingBytes, account.flashBytes());
     }
   }
@@ -89,9 +89,9 @@ final class Claims {
   // Each is due what it was lately refused, and some room for its next files.
   private void enterDue(Account account) {
     long headroom = ceilingBytes / 32 / Math.max(1, sharers - 1);
-    long wanted = (long) Math.min(account.recentlySpilledBytes, (double) ceilingBytes) + headroom;
+    long wanted = (long) Math.min(account.recentOverflowBytes, (double) ceilingBytes) + headroom;
     account.dueBytes = Math.max(0, Math.min(wanted, shareBytes() - account.flashBytes()));
-    account.owedBytes = account.recentlySpilledBytes > ceilingBytes / 1000.0 ? account.dueBytes : 0;
+    account.owedBytes = account.recentOverflowBytes > ceilingBytes / 1000.0 ? account.dueBytes : 0;
     dueBytes += account.dueBytes;
     owedBytes += account.owedBytes;
   }
