@@ -31,7 +31,8 @@ final class ArchitectureTest {
         "java.lang..",
         "java.util..",
         "..spillway.protocol..",
-        "com.google.common..");
+        "com.google.common..",
+        "com.google.errorprone.annotations..");
   }
 
   private static void allow(String from, String... to) {

@@ -1,10 +1,8 @@
 package io.spillway.endpoint;
 
 import io.spillway.metrics.Event;
-import io.spillway.metrics.Metrics;
 import io.spillway.metrics.Trace;
 import io.spillway.placement.Session;
-import io.spillway.protocol.Fault;
 import io.spillway.protocol.Grant;
 import io.spillway.protocol.Handshake;
 import io.spillway.protocol.Message;
@@ -19,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 final class Connection {
   /** What one client is served before every other has had its turn. */
   private static final int FRAMES_PER_TURN = 16;
-
-  private static final long MAX_FAULTS_PER_FRAME = 1 << 20;
 
   private final Endpoint endpoint;
   private final ByteChannel channel;
@@ -73,7 +69,7 @@ final class Connection {
 
   private boolean step(ByteBuffer out) throws ProtocolException {
     if (session != null && in.remaining() >= Message.BYTES) {
-      enter(session, Message.readFrom(in, endpoint.volumes), out);
+      answer(session, Message.readFrom(in, endpoint.volumes), out);
     } else if (handshake == null && in.remaining() >= Handshake.HELLO_BYTES) {
       greet(take(Handshake.HELLO_BYTES), out);
     } else if (session == null && handshake != null && in.remaining() >= Handshake.PROOF_BYTES) {
@@ -93,7 +89,8 @@ final class Connection {
     out.put(nonce).put(handshake.serviceProof());
   }
 
-  // Until here the container's id is a stranger's text, and must stay out of the log.
+  // Anyone can send any text as a container's id, so the id stays out of the log until it is
+  // proven.
   private void admit(boolean proven) throws ProtocolException {
     if (!proven) {
       throw new ProtocolException("it does not know its container's secret");
@@ -105,33 +102,16 @@ final class Connection {
     endpoint.metrics.count(Event.AGENTS_ATTACHED, 1);
   }
 
-  @SuppressWarnings("EnumOrdinal")
-  private void enter(Session live, Message message, ByteBuffer out) {
-    Metrics metrics = endpoint.metrics;
-    Trace.message(containerId, message);
+  private void answer(Session live, Message frame, ByteBuffer out) {
+    Trace.message(containerId, frame);
     long start = System.nanoTime();
-    Grant grant = live.enter(message);
-    if (grant != null) {
-      grant.writeTo(out);
-      if (message.verb != Message.Verb.POLL) {
-        metrics.decided(start);
+    Grant answer = FrameDecoder.call(live, frame);
+    if (answer != null) {
+      answer.writeTo(out);
+      if (frame.verb != Message.Verb.POLL) {
+        endpoint.metrics.decided(start);
       }
-    } else if (message.verb == Message.Verb.MOVED) {
-      metrics.count(Event.MOVED_FILES, 1);
-      metrics.count(Event.MOVED_BYTES, sizeOf(message));
-    } else if (message.verb == Message.Verb.RESCUED) {
-      metrics.count(Event.RESCUED_FILES, 1);
-      metrics.count(Event.RESCUED_BYTES, sizeOf(message));
-    } else if (message.verb == Message.Verb.FAULT) {
-      metrics.fault(
-          Fault.values()[message.lease],
-          Math.min(message.amount, MAX_FAULTS_PER_FRAME),
-          containerId);
     }
-  }
-
-  private long sizeOf(Message file) {
-    return Math.min(file.amount, endpoint.ledger.status(file.volume).capacityBytes);
   }
 
   private byte[] take(int count) {

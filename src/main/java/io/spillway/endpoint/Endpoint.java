@@ -31,7 +31,7 @@ public final class Endpoint implements Closeable {
   private static final int BACKLOG = 1024;
 
   /** Beyond this many clients that have not proved themselves, the oldest is dropped. */
-  static final int MAX_STRANGERS = 512;
+  static final int MAX_HANDSHAKES = 512;
 
   private static final long HANDSHAKE_NANOS = SECONDS.toNanos(5);
   private static final long TICK_MILLIS = 100;
@@ -47,7 +47,7 @@ public final class Endpoint implements Closeable {
 
   private final ServerSocketChannel server = ServerSocketChannel.open();
   private final Selector selector = Selector.open();
-  private final Set<SelectionKey> strangers = new LinkedHashSet<>();
+  private final Set<SelectionKey> shakingHands = new LinkedHashSet<>();
   private final ByteBuffer answers = ByteBuffer.allocateDirect(1024);
   private final Thread thread = new Thread(this::run, "spillway-endpoint");
   private volatile boolean closed;
@@ -118,7 +118,7 @@ public final class Endpoint implements Closeable {
         return;
       }
       channel.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
-      strangers.add(
+      shakingHands.add(
           channel.register(selector, SelectionKey.OP_READ, new Connection(this, channel)));
     } catch (IOException e) {
       // Most likely out of descriptors. Trying again at once would spin.
@@ -126,22 +126,22 @@ public final class Endpoint implements Closeable {
       metrics.failed("accept a connection", e);
       close(channel);
     }
-    if (strangers.size() > MAX_STRANGERS) {
-      refuse(strangers.iterator().next(), "too many clients are shaking hands");
+    if (shakingHands.size() > MAX_HANDSHAKES) {
+      refuse(shakingHands.iterator().next(), "too many clients are shaking hands");
     }
   }
 
   private void serve(SelectionKey key) {
     Connection connection = (Connection) key.attachment();
-    boolean wasStranger = !connection.isAuthenticated();
+    boolean wasShakingHands = !connection.isAuthenticated();
     try {
       if (!connection.serve(answers)) {
         drop(key);
       } else if (connection.recentFrames > MAX_FRAMES_PER_TICK) {
         key.interestOps(0);
       }
-      if (wasStranger && connection.isAuthenticated()) {
-        strangers.remove(key);
+      if (wasShakingHands && connection.isAuthenticated()) {
+        shakingHands.remove(key);
       }
     } catch (ProtocolException e) {
       refuse(key, String.valueOf(e.getMessage()));
@@ -181,7 +181,7 @@ public final class Endpoint implements Closeable {
   }
 
   private void drop(SelectionKey key) {
-    strangers.remove(key);
+    shakingHands.remove(key);
     Connection connection = (Connection) key.attachment();
     if (connection != null) {
       connection.close();

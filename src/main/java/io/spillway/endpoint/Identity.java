@@ -58,7 +58,7 @@ public final class Identity {
     WholeFile.write(file, out.array(), "rw-------");
   }
 
-  // Messages name volumes by number, so a ticket must not outlive the list that numbered them.
+  // Agents name volumes by number, so a secret stops working when the list of dirs changes.
   public byte[] secretOf(String containerId) {
     return mac.hashString(containerId + '\n' + String.join("\n", dirs), UTF_8).asBytes();
   }

@@ -76,6 +76,18 @@ public final class Metrics implements PlacementListener {
     }
   }
 
+  @Override
+  public void rescued(long bytes) {
+    count(Event.RESCUED_FILES, 1);
+    count(Event.RESCUED_BYTES, bytes);
+  }
+
+  @Override
+  public void moved(long bytes) {
+    count(Event.MOVED_FILES, 1);
+    count(Event.MOVED_BYTES, bytes);
+  }
+
   public void count(Event event, long amount) {
     add(events, event, amount);
   }
@@ -85,6 +97,7 @@ public final class Metrics implements PlacementListener {
   }
 
   /** Counts what an agent reports, and logs it for the agent, which must stay silent. */
+  @Override
   public void fault(Fault fault, long times, String containerId) {
     add(faults, fault, times);
     if (fault != Fault.UNANSWERED && fault != Fault.RESCUE_FAILED) {

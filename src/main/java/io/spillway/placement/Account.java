@@ -2,164 +2,189 @@ package io.spillway.placement;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.common.math.LongMath;
 import io.spillway.protocol.Kind;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The ledger's account of one application, and what it has learnt. Its lock guards this. */
+/** What one application holds on this node, and what it has been doing. */
 final class Account {
-  /** On a hard disk a seek takes as long as moving this much: 8 ms at 200 MB/s. */
-  private static final double SEEK_BYTES = 1.6e6;
-
-  /** An index has 8 bytes a partition in Spark, and 24 in MapReduce and Tez. */
-  private static final double INDEX_BYTES_PER_SEGMENT = 16;
-
+  /** An application counts as active for this long, which bridges the gap between two tasks. */
   private static final long ACTIVE_NANOS = SECONDS.toNanos(10);
+
+  /** Overflow fades over about a minute, so that it stands for what the application wants now. */
+  private static final double OVERFLOW_FADE_NANOS = SECONDS.toNanos(60);
 
   final String user;
 
-  /** What the journal calls it. */
+  /** The number by which the journal knows the application. */
   final int number;
-
-  final Map<Reason, Long> writtenBytes = new EnumMap<>(Reason.class);
-
-  /** What the application holds on each volume. */
-  final long[] heldBytes;
-
-  final long[] writtenSinceScanBegan;
-
-  /** The files that it is writing on each volume. */
-  final int[] openFiles;
-
-  /** Its files that are expected to be deleted by the task that writes them. */
-  final Demand shortLived = new Demand();
-
-  /** The files of the applications that save more hard-disk time with the same flash. */
-  final Demand denserApplications = new Demand();
 
   private final List<Volume> flash;
   private final long startedAt;
-  private final Map<Kind, SizeHistory> sizes = new EnumMap<>(Kind.class);
-  private final Average outputBytes = new Average();
-  private final Average indexBytes = new Average();
+  private final FileProfile profile = new FileProfile();
+  private final Map<Reason, Long> writtenBytes = new EnumMap<>(Reason.class);
 
-  /** The share of its spills that were kept, as output, instead of being deleted. */
-  private final Average spillsKept = new Average();
+  /** Its files that the task which writes them is expected to delete. */
+  private final Demand shortLived = new Demand();
 
-  long promisedFlashBytes;
-  double recentOverflowBytes;
+  // Each array has one entry for each volume.
+  private final HeldBytes[] held;
+  private final int[] openFiles;
 
-  /** How much more flash it is due under its fair share, and has use for. */
-  long dueBytes;
+  /** The files of the applications that save more hard-disk time with the same flash. */
+  private final Demand moreValuable = new Demand();
 
-  /** That figure while it is being refused flash, or else 0. */
-  long owedBytes;
+  private long promisedFlashBytes;
+  private double recentOverflowBytes;
+  private long activeAt;
+  private long outputReadAt;
+  private boolean hasFailedHere;
 
-  long activeAt;
-  long readAt;
+  /** The one agent that moves the application's cold MapReduce and Tez output. */
+  private @Nullable Session mover;
 
-  /** Whether the last division of flash counted it. */
-  boolean hasShare;
-
-  boolean hasFailedHere;
-
-  /** The one agent that moves this application's cold MapReduce and Tez output. */
-  @Nullable Session mover;
-
-  Account(String user, int number, int volumes, List<Volume> flash, long now) {
-    this.number = number;
-    this.flash = flash;
+  Account(String user, int number, Volumes volumes, long now) {
     this.user = user;
-    heldBytes = new long[volumes];
-    openFiles = new int[volumes];
-    writtenSinceScanBegan = new long[volumes];
+    this.number = number;
+    flash = volumes.flash;
+    held = new HeldBytes[volumes.all.size()];
+    openFiles = new int[held.length];
+    for (Volume volume : volumes.all) {
+      held[volume.index] = new HeldBytes(volume);
+    }
     startedAt = now;
     activeAt = now - ACTIVE_NANOS;
-    readAt = now;
+    outputReadAt = now;
   }
 
-  SizeHistory sizes(Kind kind) {
-    return sizes.computeIfAbsent(kind, unused -> new SizeHistory());
+  FileProfile profile() {
+    return profile;
   }
 
-  long flashBytes() {
-    long bytes = promisedFlashBytes;
+  HeldBytes heldOn(Volume volume) {
+    return held[volume.index];
+  }
+
+  long heldFlashBytes() {
+    long bytes = 0;
     for (Volume volume : flash) {
-      bytes += heldBytes[volume.index];
+      bytes += heldOn(volume).bytes();
     }
     return bytes;
   }
 
-  boolean isActive(long now) {
-    return now - activeAt < ACTIVE_NANOS;
+  long promisedFlashBytes() {
+    return promisedFlashBytes;
   }
 
-  /** Whether a file of this kind is likely to stay until the application ends. */
-  boolean isLasting(Kind kind) {
-    return kind == Kind.OUTPUT
-        || kind == Kind.CACHE
-        || (kind == Kind.SPILL && spillsKept.or(0) > 0.5);
+  /** The flash that it holds or has been promised. */
+  long flashBytes() {
+    return heldFlashBytes() + promisedFlashBytes;
   }
 
-  boolean isShortLived(Kind kind) {
-    return isIntermediate(kind) && !isLasting(kind);
+  void changePromise(Volume volume, long deltaBytes) {
+    volume.changePromise(deltaBytes);
+    promisedFlashBytes += volume.flash ? deltaBytes : 0;
   }
 
-  /** Whether only the task that writes such a file reads it. */
-  static boolean isIntermediate(Kind kind) {
-    return kind == Kind.SPILL || kind == Kind.FETCH || kind == Kind.PARTITION;
+  void openedFile(Volume volume) {
+    openFiles[volume.index]++;
   }
 
-  /** Until an application has deleted a spill, its spills may all be going to become output. */
-  boolean isProvenShortLived(Kind kind) {
-    return kind != Kind.SPILL || spillsKept.or(1) <= 0.5;
+  void closedFile(Volume volume) {
+    openFiles[volume.index]--;
   }
 
-  void finishedFile(Kind kind, long bytes) {
-    if (kind == Kind.OUTPUT) {
-      outputBytes.add((double) bytes);
-    } else if (kind == Kind.INDEX) {
-      indexBytes.add((double) bytes);
+  int openFilesOn(Volume volume) {
+    return openFiles[volume.index];
+  }
+
+  void wrote(Volume volume, long bytes, Reason reason) {
+    heldOn(volume).add(bytes);
+    writtenBytes.merge(reason, bytes, LongMath::saturatedAdd);
+    if (reason != Reason.KEPT_ON_HDD && !volume.flash) {
+      recentOverflowBytes += (double) bytes;
     }
   }
 
-  void deletedSpill() {
-    spillsKept.add(0);
+  Map<Reason, Long> writtenBytesByReason() {
+    return new EnumMap<>(writtenBytes);
   }
 
-  void keptSpill() {
-    spillsKept.add(1);
-    if (isLasting(Kind.SPILL)) {
-      // What was taken for a demand that would come back was output.
+  double recentOverflowBytes() {
+    return recentOverflowBytes;
+  }
+
+  void fadeOverflow(long elapsedNanos) {
+    recentOverflowBytes *= Math.exp(-elapsedNanos / OVERFLOW_FADE_NANOS);
+  }
+
+  Demand shortLivedDemand() {
+    return shortLived;
+  }
+
+  Demand moreValuableDemand() {
+    return moreValuable;
+  }
+
+  void spillBecameOutput(long bytes) {
+    profile.keptSpill(bytes);
+    if (profile.isLasting(Kind.SPILL)) {
+      // The peaks were made by spills that turned out to be output, so they will not recur.
       shortLived.forgetPeaks();
     }
   }
 
-  /** The number of segments in each of its outputs, or 0 if that is not known yet. */
-  double segments() {
-    return indexBytes.or(0) / INDEX_BYTES_PER_SEGMENT;
-  }
-
-  /** The hard-disk time that a byte costs, where writing it and reading it in sequence costs 1. */
-  double valuePerByte(Kind kind) {
-    if (kind == Kind.INDEX) {
-      return Double.POSITIVE_INFINITY;
-    }
-    if (!isLasting(kind)) {
-      return 1;
-    }
-    double seeksPerByte = segments() / outputBytes.or(Double.POSITIVE_INFINITY);
-    // Below this size, read-ahead serves neighbouring segments with one seek.
-    return 1 + SEEK_BYTES / 2 * Math.min(seeksPerByte, 1.0 / (64 << 10));
-  }
-
   /**
-   * The time that its output holds flash for each unit of value. An application is taken to have as
-   * long to live as it has lived, which is how the lengths of jobs are spread.
+   * How far back its output looks for files that would use the same flash better. The output is
+   * expected to live as long again as the application has lived, and valuable output yields less.
    */
-  long outputNanosPerValue(long now) {
-    return (long) ((double) (now - startedAt) / valuePerByte(Kind.OUTPUT));
+  long lookBackNanos(long now) {
+    return (long) ((double) (now - startedAt) / profile.valuePerByte(Kind.OUTPUT));
+  }
+
+  void markActive(long now) {
+    activeAt = now;
+  }
+
+  boolean isActive(long now) {
+    return nanosSinceActive(now) < ACTIVE_NANOS;
+  }
+
+  long nanosSinceActive(long now) {
+    return now - activeAt;
+  }
+
+  void markOutputRead(long now) {
+    outputReadAt = now;
+  }
+
+  long nanosSinceOutputRead(long now) {
+    return now - outputReadAt;
+  }
+
+  void markFailedHere() {
+    hasFailedHere = true;
+  }
+
+  boolean hasFailedHere() {
+    return hasFailedHere;
+  }
+
+  /** Makes this agent the mover if there is none, and returns whether it is the mover. */
+  boolean electMover(Session candidate) {
+    if (mover == null) {
+      mover = candidate;
+    }
+    return mover == candidate;
+  }
+
+  void resignAsMover(Session leaving) {
+    if (mover == leaving) {
+      mover = null;
+    }
   }
 }

@@ -1,93 +1,80 @@
 package io.spillway.placement;
 
-import com.google.common.math.LongMath;
 import io.spillway.protocol.Kind;
-import io.spillway.protocol.Message;
 
-/** Enters one agent's bytes in the accounts of its application, its volumes and the node. */
+/** Records one agent's bytes against its application, their volume and the node. */
 final class AgentUsage {
-  final Account account;
-  private final Ledger ledger;
+  /** This agent's part of a demand, so that it can never take out more than it put in. */
+  private final class Part {
+    private final Demand demand;
+    private long hddBytes;
+    private long flashBytes;
 
-  // This agent's part in its application's and the node's short-lived bytes: on hard disks, on
-  // flash.
-  private final long[] expectedShortBytes = new long[2];
-  private final long[] provenShortBytes = new long[2];
+    Part(Demand demand) {
+      this.demand = demand;
+    }
 
-  AgentUsage(Ledger ledger, Account account) {
-    this.ledger = ledger;
-    this.account = account;
+    void change(boolean flash, long deltaBytes) {
+      long before = flash ? flashBytes : hddBytes;
+      // Demand beyond what flash could ever hold tells the policy nothing more.
+      long after = Math.max(0, Math.min(before + deltaBytes, node.shares.ceilingBytes()));
+      if (after != before) {
+        demand.change(after - before, flash, node.now());
+        flashBytes = flash ? after : flashBytes;
+        hddBytes = flash ? hddBytes : after;
+      }
+    }
+
+    void withdraw() {
+      change(false, -hddBytes);
+      change(true, -flashBytes);
+    }
   }
 
-  void promised(Volume volume, long bytes) {
-    volume.promisedBytes += bytes;
-    account.promisedFlashBytes += volume.flash ? bytes : 0;
+  final Account account;
+  private final NodeState node;
+  private final Part ofApplication;
+  private final Part ofNode;
+
+  AgentUsage(NodeState node, Account account) {
+    this.node = node;
+    this.account = account;
+    ofApplication = new Part(account.shortLivedDemand());
+    ofNode = new Part(node.shortLived);
   }
 
   void wrote(Volume volume, long bytes, Reason reason) {
-    added(volume, bytes);
-    account.writtenBytes.merge(reason, bytes, LongMath::saturatedAdd);
+    account.wrote(volume, bytes, reason);
     if (reason != Reason.KEPT_ON_HDD) {
-
-      account.recentOverflowBytes += volume.flash ? 0 : (double) bytes;
-      ledger.movePolicy.turnover.wrote(bytes, ledger.shares.ceilingBytes, ledger.now());
+      node.turnover.wrote(bytes, node.shares.ceilingBytes(), node.now());
     }
   }
 
-  void added(Volume volume, long bytes) {
-    volume.wrote(bytes);
-    // What is claimed of a hard disk has no promise to bound it.
-    long held =
-        volume.flash
-            ? bytes
-            : Math.min(bytes, Math.max(0, volume.reading.capacityBytes - volume.heldBytes));
-    volume.heldBytes += held;
-    account.heldBytes[volume.index] += held;
-    account.writtenSinceScanBegan[volume.index] += held;
-  }
-
-  /** Enters bytes that have left a volume for a hard disk. */
-  void moved(Volume from, long bytes) {
-    long held = Math.min(bytes, account.heldBytes[from.index]);
-    account.heldBytes[from.index] -= held;
-    from.heldBytes -= held;
-  }
-
-  void deleted(Volume volume, Kind kind, long bytes) {
-    moved(volume, bytes);
-
-    if (Account.isIntermediate(kind)) {
-      changeShortLived(kind, volume.flash, -bytes);
+  /** Records a file that has been deleted, or rescued to another volume. */
+  void removed(Volume volume, Kind kind, long bytes) {
+    account.heldOn(volume).remove(bytes);
+    if (FileProfile.isIntermediate(kind)) {
+      changeShortLived(kind, volume, -bytes);
     }
   }
 
-  /** Enters a spill that has been renamed to be its task's output. */
+  /** Records a spill that has been renamed to be its task's output. */
   void promoted(Volume volume, long bytes) {
-    changeShortLived(Kind.SPILL, volume.flash, -bytes);
-    account.keptSpill();
-    account.finishedFile(Kind.OUTPUT, bytes);
+    changeShortLived(Kind.SPILL, volume, -bytes);
+    account.spillBecameOutput(bytes);
   }
 
-  /** What the agent never deleted stays until the application ends. */
+  /** Files that the agent never deleted stay until the application ends, so are not short-lived. */
   void agentLeft() {
-    changeShortLived(Kind.SPILL, false, -Message.MAX_AMOUNT);
-    changeShortLived(Kind.SPILL, true, -Message.MAX_AMOUNT);
+    ofApplication.withdraw();
+    ofNode.withdraw();
   }
 
-  void changeShortLived(Kind kind, boolean flash, long deltaBytes) {
-    change(account.shortLived, expectedShortBytes, flash, deltaBytes);
-    if (deltaBytes < 0 || account.isProvenShortLived(kind)) {
-      change(ledger.shares.shortLived, provenShortBytes, flash, deltaBytes);
-    }
-  }
-
-  // No agent takes out more than it put in, nor puts in more than flash could ever hold.
-  private void change(Demand demand, long[] ownBytes, boolean flash, long deltaBytes) {
-    int tier = flash ? 1 : 0;
-    long level = Math.max(0, Math.min(ownBytes[tier] + deltaBytes, ledger.shares.ceilingBytes));
-    if (level != ownBytes[tier]) {
-      demand.change(level - ownBytes[tier], flash, ledger.now());
-      ownBytes[tier] = level;
+  void changeShortLived(Kind kind, Volume volume, long deltaBytes) {
+    ofApplication.change(volume.flash, deltaBytes);
+    // Other applications leave room only for files that are known to be short-lived.
+    if (deltaBytes < 0 || !account.profile().mayBecomeOutput(kind)) {
+      ofNode.change(volume.flash, deltaBytes);
     }
   }
 }

@@ -1,7 +1,6 @@
 package io.spillway.placement;
 
 import com.google.common.math.LongMath;
-import java.util.EnumMap;
 import java.util.Map;
 
 /** An application's figures on this node at one moment. */
@@ -16,8 +15,8 @@ public final class ApplicationStatus {
   ApplicationStatus(String id, Account account) {
     this.id = id;
     user = account.user;
-    flashHeldBytes = account.flashBytes() - account.promisedFlashBytes;
-    writtenBytes = new EnumMap<>(account.writtenBytes);
+    flashHeldBytes = account.heldFlashBytes();
+    writtenBytes = account.writtenBytesByReason();
   }
 
   public long written(Reason reason) {

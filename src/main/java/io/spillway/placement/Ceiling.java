@@ -10,11 +10,11 @@ public final class Ceiling {
   final long sizeBytes;
 
   /**
-   * Creates a ceiling, of which the lowest part holds.
+   * Creates a ceiling from three limits. The lowest of them applies.
    *
-   * @param share of the filesystem, whoever fills it
-   * @param minFreeBytes to leave free, with {@code marginShare} of the filesystem on top
-   * @param sizeBytes of files in the volume's own dir, or {@link #NO_SIZE}
+   * @param share the part of the filesystem that may be used, whoever fills it
+   * @param minFreeBytes the space to leave free, with {@code marginShare} of the filesystem on top
+   * @param sizeBytes the most that may lie in the volume's own dir, or {@link #NO_SIZE}
    */
   public Ceiling(double share, long minFreeBytes, double marginShare, long sizeBytes) {
     this.share = share;

@@ -3,138 +3,131 @@ package io.spillway.placement;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.toList;
 
-import io.spillway.protocol.Kind;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
-/**
- * Works out how much free flash a request must leave for files that deserve it more.
- *
- * <p>Output holds its space for some time T for each unit of value. The same space does better with
- * any other class of files that would use it at least once in T, and the best guess at that is the
- * class's peak over the last T. So nothing is held back by a fixed share.
- */
+/** Divides flash equally among the active applications, and tracks how much more each one wants. */
 final class FairShares {
-  private static final long REFRESH_NANOS = SECONDS.toNanos(1);
-  private static final double SPILLS_DECAY_NANOS = SECONDS.toNanos(60);
+  /** A division visits every application, and agents say only once a second that they are busy. */
+  private static final long DIVIDE_EVERY_NANOS = SECONDS.toNanos(1);
 
-  /** The files of every application that are known, not just expected, to be short-lived. */
-  final Demand shortLived = new Demand();
+  /**
+   * The others' next files need somewhere to start before any of them has been refused. This part
+   * of the ceiling, about 3%, is split among them for that.
+   */
+  private static final int NEXT_FILES_DIVISOR = 32;
 
-  private final Collection<Account> accounts;
-  private final List<Volume> flash;
+  /** Overflow fades without reaching 0, so under a thousandth of the ceiling it counts as none. */
+  private static final double NEGLIGIBLE_OVERFLOW_DIVISOR = 1000;
 
-  /** The ceilings of the usable drives, summed. */
-  long ceilingBytes;
+  /** The flash that an application, or several, could use without passing an equal share. */
+  private static final class Want {
+    static final Want NOTHING = new Want(0, 0);
 
-  private long refreshedAt;
-  private int sharers;
-  private long dueBytes;
-  private long owedBytes;
+    final long bytes;
 
-  FairShares(Collection<Account> accounts, List<Volume> flash, long now) {
-    this.accounts = accounts;
-    this.flash = flash;
-    refreshedAt = now - REFRESH_NANOS;
+    /** The part of that which is wanted by applications whose files are overflowing now. */
+    final long urgentBytes;
+
+    Want(long bytes, long urgentBytes) {
+      this.bytes = bytes;
+      this.urgentBytes = urgentBytes;
+    }
   }
 
-  void refreshIfDue(long now) {
-    ceilingBytes = 0;
-    for (Volume volume : flash) {
-      ceilingBytes += volume.isUsable(now) ? volume.ceilingBytes() / volume.sharersOfRoom() : 0;
-    }
-    if (now - refreshedAt >= REFRESH_NANOS) {
-      refresh(now);
+  private final Collection<Account> accounts;
+  private final Volumes volumes;
+
+  /** Has an entry for each application that has a share. */
+  private final Map<Account, Want> wants = new HashMap<>();
+
+  private Want total = Want.NOTHING;
+  private int shares;
+  private long ceilingBytes;
+  private long dividedAt;
+
+  FairShares(Collection<Account> accounts, Volumes volumes, long now) {
+    this.accounts = accounts;
+    this.volumes = volumes;
+    dividedAt = now - DIVIDE_EVERY_NANOS;
+  }
+
+  /** Takes up the drives' latest ceilings, and divides them again if it is time to. */
+  void refresh(long now) {
+    ceilingBytes = volumes.usableFlashCeilingBytes(now);
+    if (now - dividedAt >= DIVIDE_EVERY_NANOS) {
+      divide(now);
     }
   }
 
   /** Gives an application that has just become active its share, ahead of the next division. */
   void admit(Account account) {
-    if (!account.hasShare) {
-      account.hasShare = true;
-      sharers++;
-      enterDue(account);
+    if (!wants.containsKey(account)) {
+      shares++;
+      recordWant(account);
     }
   }
 
-  private void refresh(long now) {
-    double decay = Math.exp(-(now - refreshedAt) / SPILLS_DECAY_NANOS);
-    refreshedAt = now;
+  /** The flash that there is to divide. */
+  long ceilingBytes() {
+    return ceilingBytes;
+  }
+
+  long shareBytes() {
+    return ceilingBytes / Math.max(1, shares);
+  }
+
+  /** The free flash that a file must leave if it takes its application past an equal share. */
+  long bytesToLeaveFree(Account account, long fileBytes) {
+    boolean overShare = account.flashBytes() + fileBytes > shareBytes();
+    return overShare ? total.bytes - wants.getOrDefault(account, Want.NOTHING).bytes : 0;
+  }
+
+  /** The flash that an application over its share must set free, by moving output if need be. */
+  long bytesToSetFree(Account account) {
+    long share = ceilingBytes / (wants.containsKey(account) ? shares : shares + 1);
+    return account.flashBytes() > share
+        ? total.urgentBytes - wants.getOrDefault(account, Want.NOTHING).urgentBytes
+        : 0;
+  }
+
+  private void divide(long now) {
     for (Account account : accounts) {
-      account.recentOverflowBytes *= decay;
-      account.dueBytes = 0;
-      account.owedBytes = 0;
-      account.hasShare = account.isActive(now);
+      account.fadeOverflow(now - dividedAt);
     }
-    List<Account> active = accounts.stream().filter(account -> account.hasShare).collect(toList());
-    active.sort(Comparator.comparingLong(account -> account.outputNanosPerValue(now)));
-    sharers = active.size();
-    dueBytes = 0;
-    owedBytes = 0;
-    long denserBytes = 0;
-    long denserFlashBytes = 0;
+    dividedAt = now;
+    List<Account> active = accounts.stream().filter(each -> each.isActive(now)).collect(toList());
+    shares = active.size();
+    wants.clear();
+    total = Want.NOTHING;
+    active.forEach(this::recordWant);
+    rankByValue(active, now);
+  }
+
+  /** An application wants what has lately overflowed, and some room for its next files. */
+  private void recordWant(Account account) {
+    long nextFilesBytes = ceilingBytes / NEXT_FILES_DIVISOR / Math.max(1, shares - 1);
+    double overflowBytes = account.recentOverflowBytes();
+    long couldUse = (long) Math.min(overflowBytes, (double) ceilingBytes) + nextFilesBytes;
+    long bytes = Math.max(0, Math.min(couldUse, shareBytes() - account.flashBytes()));
+    long urgentBytes = overflowBytes > ceilingBytes / NEGLIGIBLE_OVERFLOW_DIVISOR ? bytes : 0;
+    wants.put(account, new Want(bytes, urgentBytes));
+    total = new Want(total.bytes + bytes, total.urgentBytes + urgentBytes);
+  }
+
+  /** Records, for each application, the demand of those that make better use of flash. */
+  private void rankByValue(List<Account> active, long now) {
+    active.sort(Comparator.comparingLong(account -> account.lookBackNanos(now)));
+    long bytes = 0;
+    long flashBytes = 0;
     for (Account account : active) {
-      enterDue(account);
-      account.denserApplications.set(denserBytes, denserFlashBytes, now);
-      denserBytes +=
-          (long)
-              Math.min(
-                  (double) ceilingBytes,
-                  (double) account.flashBytes() + account.recentOverflowBytes);
-      denserFlashBytes += Math.min(ceilingBytes, account.flashBytes());
+      account.moreValuableDemand().set(bytes, flashBytes, now);
+      double demand = (double) account.flashBytes() + account.recentOverflowBytes();
+      bytes += (long) Math.min((double) ceilingBytes, demand);
+      flashBytes += Math.min(ceilingBytes, account.flashBytes());
     }
-  }
-
-  // Each is due what it was lately refused, and some room for its next files.
-  private void enterDue(Account account) {
-    long headroom = ceilingBytes / 32 / Math.max(1, sharers - 1);
-    long wanted = (long) Math.min(account.recentOverflowBytes, (double) ceilingBytes) + headroom;
-    account.dueBytes = Math.max(0, Math.min(wanted, shareBytes() - account.flashBytes()));
-    account.owedBytes = account.recentOverflowBytes > ceilingBytes / 1000.0 ? account.dueBytes : 0;
-    dueBytes += account.dueBytes;
-    owedBytes += account.owedBytes;
-  }
-
-  /** The free flash that a new file of this size must leave for short-lived files. */
-  long forShortLived(Account account, Kind kind, long bytes, long now) {
-    if (!account.isLasting(kind)) {
-      return 0;
-    }
-    long since = now - account.outputNanosPerValue(now);
-    return Math.max(
-        account.shortLived.unmetSince(since),
-        yielded(account, bytes, shortLived.unmetSince(since)));
-  }
-
-  /** The free flash that it must leave for other applications. */
-  long forOthers(Account account, Kind kind, long bytes, long now) {
-    if (kind == Kind.INDEX) {
-      return 0;
-    }
-    long due = account.flashBytes() + bytes > shareBytes() ? dueBytes - account.dueBytes : 0;
-    if (account.isLasting(kind)) {
-      long since = now - account.outputNanosPerValue(now);
-      return Math.max(due, yielded(account, bytes, account.denserApplications.unmetSince(since)));
-    }
-    // Short-lived files soon give their space back, so they yield only if they crowd the drive.
-    long crowding = account.shortLived.flashBytes + account.promisedFlashBytes + bytes;
-    return crowding > ceilingBytes / 4 ? due : 0;
-  }
-
-  /** Up to half of an equal share an application yields little to others, so that none starves. */
-  private long yielded(Account account, long bytes, long claimBytes) {
-    boolean modest = account.flashBytes() + bytes <= shareBytes() / 2;
-    return modest ? Math.min(claimBytes, ceilingBytes / 16) : claimBytes;
-  }
-
-  /** The room that an application over its share owes to those that are being refused. */
-  long owedBy(Account account) {
-    long share = ceilingBytes / (account.hasShare ? sharers : sharers + 1);
-    return account.flashBytes() > share ? owedBytes - account.owedBytes : 0;
-  }
-
-  private long shareBytes() {
-    return ceilingBytes / Math.max(1, sharers);
   }
 }

@@ -6,10 +6,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses among the hard disks. */
 final class HddChoice {
-  /** A link is worth making only to even out more than this. */
+  /** A file that is not on its home disk needs a link, which is not worth it for less load. */
   private static final long HOME_ADVANTAGE_BYTES = 16 << 20;
 
-  /** What a file under way is taken to grow to, so that writers who start together part ways. */
+  /** An open file counts as this large, so that writers who start together get different disks. */
   private static final long UNKNOWN_FILE_BYTES = 64 << 20;
 
   private final List<Volume> hdds;
@@ -28,7 +28,8 @@ final class HddChoice {
     for (Volume hdd : hdds) {
       int grade = grade(hdd, request.hintBytes, request.candidates, now);
       double load =
-          hdd.load(bytesPerBusyMilli)
+          hdd.load().inBytes(bytesPerBusyMilli)
+              + (double) hdd.promisedBytes()
               + laterReads(request, hdd)
               - (hdd.index == request.home ? HOME_ADVANTAGE_BYTES : 0);
       if (grade > bestGrade || (grade == bestGrade && best != null && load < bestLoad)) {
@@ -48,7 +49,7 @@ final class HddChoice {
     for (int step = 1; step <= hdds.size(); step++) {
       int position = (start + step) % hdds.size();
       Volume hdd = hdds.get(position);
-      int grade = hdd.goodInYarn ? grade(hdd, hintBytes, candidates, now) : 0;
+      int grade = hdd.isGoodInYarn() ? grade(hdd, hintBytes, candidates, now) : 0;
       if (grade > bestGrade) {
         best = hdd;
         bestGrade = grade;
@@ -59,31 +60,32 @@ final class HddChoice {
   }
 
   /**
-   * An application's output is read all at once and later, whatever is busy now. So a file that may
-   * stay also weighs what its application has on the disk.
+   * An application's output is read later and all at once, whichever disk is busy now. So for a
+   * file that may become output, what the application already has on the disk counts as load.
    */
   private static double laterReads(Request request, Volume hdd) {
     Account account = request.container.account;
-    if (!account.isLasting(request.kind) && account.isProvenShortLived(request.kind)) {
+    FileProfile profile = account.profile();
+    if (!profile.isLasting(request.kind) && !profile.mayBecomeOutput(request.kind)) {
       return 0;
     }
     double open =
-        (double) account.openFiles[hdd.index] * Math.max(request.expectedBytes, UNKNOWN_FILE_BYTES);
-    return (account.heldBytes[hdd.index] + open) * account.valuePerByte(Kind.OUTPUT);
+        (double) account.openFilesOn(hdd) * Math.max(request.expectedBytes, UNKNOWN_FILE_BYTES);
+    return (account.heldOn(hdd).bytes() + open) * profile.valuePerByte(Kind.OUTPUT);
   }
 
-  /** What these disks have lately achieved, seeks and all, which turns busy time into bytes. */
+  /** The speed that these disks have lately reached, seeks included. It turns time into bytes. */
   private double bytesPerBusyMilli() {
     double bytes = 0;
     double millis = 1;
     for (Volume hdd : hdds) {
-      bytes += hdd.recentDeviceBytes;
-      millis += hdd.recentBusyMillis;
+      bytes += hdd.load().deviceBytes();
+      millis += hdd.load().busyMillis();
     }
     return bytes / millis;
   }
 
-  // Promises play no part: a container could otherwise talk every disk into being full.
+  // Promises are left out, or a container could make every disk look full just by asking.
   private static int grade(Volume hdd, long hintBytes, long candidates, long now) {
     if (!hdd.isAmong(candidates) || hdd.freeBytes() <= hintBytes) {
       return 0;

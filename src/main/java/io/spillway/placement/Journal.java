@@ -9,6 +9,12 @@ import io.spillway.protocol.Kind;
 public interface Journal {
   Journal NONE = new Journal() {};
 
+  /**
+   * Segments are estimated from an index's size: it has 8 bytes for each in Spark, and 24 in
+   * MapReduce and Tez.
+   */
+  int INDEX_BYTES_PER_SEGMENT = 16;
+
   /** Takes the number of segments in which the application's output is read, or 0 if unknown. */
   default void finished(int application, Kind kind, long bytes, double segments, boolean flash) {}
 

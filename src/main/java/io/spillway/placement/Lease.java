@@ -11,50 +11,95 @@ final class Lease {
   private final AgentUsage usage;
   private final boolean shortLived;
 
-  long writtenBytes;
-
-  /** The part of that which has moved on to another lease. */
-  long rescuedBytes;
-
-  /** Whether its final size says something about the next file's. */
-  boolean typical;
-
   private long promisedBytes;
+  private long writtenBytes;
 
-  Lease(AgentUsage usage, Volume volume, Kind kind, Reason reason, long hintBytes) {
+  /** The written bytes that a rescue has since copied under another lease. */
+  private long rescuedBytes;
+
+  /** Whether the lease covers its file from first byte to last, and so shows the file's size. */
+  private boolean coversWholeFile;
+
+  private Lease(AgentUsage usage, Volume volume, Kind kind, Reason reason, long hintBytes) {
     this.usage = usage;
     this.volume = volume;
     this.kind = kind;
     this.reason = reason;
     this.hintBytes = hintBytes;
-    shortLived = usage.account.isShortLived(kind);
-    usage.account.openFiles[volume.index]++;
+    shortLived = usage.account.profile().isShortLived(kind);
+    usage.account.openedFile(volume);
+  }
+
+  /** Starts the lease of a file that the policy has just placed. */
+  static Lease placed(AgentUsage usage, Decision decision, Kind kind, long hintBytes) {
+    Lease lease = new Lease(usage, decision.volume, kind, decision.reason, hintBytes);
+    lease.coversWholeFile = true;
+    lease.promise(decision.promiseBytes);
+    return lease;
+  }
+
+  /** Starts a lease, with nothing promised, for a file that is already being written. */
+  static Lease adopted(AgentUsage usage, Volume volume, Kind kind, Reason reason) {
+    return new Lease(usage, volume, kind, reason, 0);
+  }
+
+  long writtenBytes() {
+    return writtenBytes;
+  }
+
+  /** The written bytes that are still on this lease's volume. */
+  long keptBytes() {
+    return volume.atMostCapacity(writtenBytes - rescuedBytes);
   }
 
   void promise(long bytes) {
     promisedBytes += bytes;
-    usage.promised(volume, bytes);
+    usage.account.changePromise(volume, bytes);
     if (shortLived) {
-      usage.changeShortLived(kind, volume.flash, bytes);
+      usage.changeShortLived(kind, volume, bytes);
     }
   }
 
   /** Turns promised bytes into used ones. */
   void wrote(long bytes) {
     long covered = Math.min(bytes, promisedBytes);
-    // On flash, a claim beyond the promise is left for the probe to confirm.
+    // On flash, bytes beyond the promise count only once a probe sees them, as an agent may lie.
     long believed = volume.flash ? covered : bytes;
     promisedBytes -= covered;
     writtenBytes += bytes;
-    usage.promised(volume, -covered);
+    usage.account.changePromise(volume, -covered);
     usage.wrote(volume, believed, reason);
     if (shortLived) {
-      usage.changeShortLived(kind, volume.flash, believed - covered);
+      usage.changeShortLived(kind, volume, believed - covered);
     }
   }
 
-  void release() {
+  /** Records that the file was refused more room, so that it will be finished elsewhere. */
+  void refused() {
+    coversWholeFile = false;
+  }
+
+  void rescued(long bytes) {
+    rescuedBytes = Math.min(writtenBytes, rescuedBytes + bytes);
+  }
+
+  /** Gives back what is still promised. */
+  void end() {
     promise(-promisedBytes);
-    usage.account.openFiles[volume.index]--;
+    usage.account.closedFile(volume);
+  }
+
+  /** Lets the application's profile learn from the finished file. */
+  void teach(FileProfile profile) {
+    if (writtenBytes == 0) {
+      return;
+    }
+    if (coversWholeFile) {
+      profile.learnSize(kind, hintBytes, writtenBytes);
+    }
+    // Many indexes, and all files on a node without flash, are written whole without being placed.
+    if (coversWholeFile || kind == Kind.INDEX || reason == Reason.OBSERVED) {
+      profile.learnSegments(kind, writtenBytes);
+    }
   }
 }

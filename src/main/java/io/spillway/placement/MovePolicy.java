@@ -3,69 +3,80 @@ package io.spillway.placement;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.spillway.protocol.Grant;
+import io.spillway.protocol.MoveOrder;
 import java.util.Comparator;
 import java.util.List;
 
 /**
- * Decides when output should leave flash: when it is cold, or when it starves other applications.
+ * Decides when output should leave flash: when it is cold, when it keeps other applications from
+ * their shares, or when its drive is being drained.
  */
 final class MovePolicy {
-  /** Agents and readers are looked at once a second, so less than this cannot be told from use. */
+  /** Agents and readers are looked at once a second, so a shorter pause cannot be told from use. */
   private static final long MIN_IDLE_NANOS = SECONDS.toNanos(3);
 
-  final Turnover turnover = new Turnover();
+  /** In half a turnover, the space would have saved another file about what the move costs. */
+  private static final int COLD_TURNOVER_DIVISOR = 2;
+
+  /** Moving stops at half of the ceiling, from where the drive takes files of every kind again. */
+  private static final int ENOUGH_ROOM_DIVISOR = 2;
+
   private final List<Volume> flash;
   private final FairShares shares;
+  private final Turnover turnover;
 
-  MovePolicy(List<Volume> flash, FairShares shares) {
+  MovePolicy(List<Volume> flash, FairShares shares, Turnover turnover) {
     this.flash = flash;
     this.shares = shares;
+    this.turnover = turnover;
   }
 
   /** Whether any drive is full enough for output to be moved off it. */
-  boolean isWanted() {
-    return flash.stream().anyMatch(MovePolicy::wantsRoom);
+  boolean wantsRoom() {
+    return flash.stream().anyMatch(MovePolicy::needsRoom);
   }
 
   /**
-   * A volume to relieve, with the milliseconds for which output on it must have lain untouched.
+   * Says which of an application's output should move now.
    *
-   * @param agentKnowsUse whether the agent knows when it last touched each output; if not, the
+   * @param agentKnowsLastUse whether the agent knows when it last touched each output; if not, the
    *     whole application must have been idle
    */
-  Grant order(Account account, boolean agentKnowsUse, long now) {
-    for (Volume each : flash) {
-      // The others' links would stay on the drive, so moving their files would not free it.
-      if (each.draining
-          && agentKnowsUse
-          && account.heldBytes[each.index] > 0
-          && each.health(now).isReadable()) {
-        return new Grant(each.index, Grant.EVERYTHING);
+  MoveOrder order(Account account, boolean agentKnowsLastUse, long now) {
+    // Only Spark's agents know last use, and only Spark's files have their names on a hard disk.
+    // Any other file would leave a link behind, so moving it would not empty the drive.
+    if (agentKnowsLastUse) {
+      for (Volume each : flash) {
+        if (each.isDraining() && account.heldOn(each).bytes() > 0 && each.isReadable(now)) {
+          return MoveOrder.everythingOn(each.index);
+        }
       }
     }
     Volume volume =
         flash.stream()
-            .filter(each -> wantsRoom(each) && each.isUsable(now))
-            .max(Comparator.comparingLong(each -> account.heldBytes[each.index]))
+            .filter(each -> needsRoom(each) && each.isUsable(now))
+            .max(Comparator.comparingLong(each -> account.heldOn(each).bytes()))
             .orElse(null);
-    if (volume == null || account.heldBytes[volume.index] == 0) {
-      return Grant.NONE;
+    if (volume == null || account.heldOn(volume).bytes() == 0) {
+      return MoveOrder.NONE;
     }
-    if (flash.stream().mapToLong(each -> Math.max(0, each.roomBytes())).sum()
-        < shares.owedBy(account)) {
-      return new Grant(volume.index, 0);
+    long freeBytes = flash.stream().mapToLong(each -> Math.max(0, each.roomBytes())).sum();
+    if (freeBytes < shares.bytesToSetFree(account)) {
+      return MoveOrder.outputIdleFor(volume.index, 0);
     }
-    // By half a turnover, the space would have saved another file about what the move will cost.
-    long coldNanos = Math.max(turnover.nanos() / 2, MIN_IDLE_NANOS);
-    // Output stays unless flash has been tight since it was last used.
-    long idleNanos = Math.max(coldNanos, now - volume.tightAt);
+    long coldNanos = Math.max(turnover.nanos() / COLD_TURNOVER_DIVISOR, MIN_IDLE_NANOS);
+    // Output stays unless flash has been tight since the output was last used.
+    long idleNanos = Math.max(coldNanos, volume.nanosSinceTight(now));
     boolean cold =
-        now - account.readAt >= idleNanos && (agentKnowsUse || now - account.activeAt >= idleNanos);
-    return cold ? new Grant(volume.index, NANOSECONDS.toMillis(idleNanos)) : Grant.NONE;
+        account.nanosSinceOutputRead(now) >= idleNanos
+            && (agentKnowsLastUse || account.nanosSinceActive(now) >= idleNanos);
+    return cold
+        ? MoveOrder.outputIdleFor(volume.index, NANOSECONDS.toMillis(idleNanos))
+        : MoveOrder.NONE;
   }
 
-  private static boolean wantsRoom(Volume volume) {
-    return volume.hasBeenTight && volume.roomBytes() < volume.ceilingBytes() / 2;
+  private static boolean needsRoom(Volume volume) {
+    return volume.hasBeenTight()
+        && volume.roomBytes() < volume.ceilingBytes() / ENOUGH_ROOM_DIVISOR;
   }
 }

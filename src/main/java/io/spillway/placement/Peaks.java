@@ -6,10 +6,14 @@ import java.util.Arrays;
 
 /** The highest that a level has been since any given time, in bounded memory. */
 final class Peaks {
+  /** This keeps the memory of one level to 2 KB. */
   private static final int MAX_ENTRIES = 128;
+
+  /** A lower level within a second of the last entry is not worth an entry of its own. */
   private static final long GRAIN_NANOS = SECONDS.toNanos(1);
 
-  // Oldest first, with falling levels: an entry goes when a later one is as high.
+  // Entries are oldest first and their levels fall, since a later level that is as high replaces an
+  // entry.
   private long[] times = new long[4];
   private long[] levels = new long[4];
   private int count;

@@ -6,7 +6,7 @@ public final class Reading {
   final long device;
   final long capacityBytes;
 
-  /** Counted as YARN counts it: blocks reserved for root are used. */
+  /** Blocks that are reserved for root count as used, as they do for YARN. */
   final long usedBytes;
 
   final Traffic traffic;

@@ -7,12 +7,13 @@ final class Request {
   final Container container;
   final Kind kind;
 
-  /** What the caller said, or 0. */
+  /** The size that the writer expects, or 0. */
   final long hintBytes;
 
   /** The hint corrected by the application's history, or 0. */
   final long expectedBytes;
 
+  /** The volumes that the writer can use, one bit each. */
   final long candidates;
 
   /** The hard disk on which the file needs no link, if any. */
@@ -22,7 +23,7 @@ final class Request {
     this.container = container;
     this.kind = kind;
     this.hintBytes = hintBytes;
-    this.expectedBytes = container.account.sizes(kind).expect(hintBytes);
+    this.expectedBytes = container.account.profile().expectedBytes(kind, hintBytes);
     this.candidates = candidates;
     this.home = home;
   }

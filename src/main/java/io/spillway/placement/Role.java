@@ -6,7 +6,8 @@ public enum Role {
   /** A task that is recognisably not the first attempt. */
   RETRIED_TASK,
   /**
-   * It outlives its tasks and is given their retries, so with its work dir lost it fails its job.
+   * An executor is given the retries of its own tasks, so if it lost its work dir they would all
+   * fail.
    */
   SPARK_EXECUTOR,
   APPLICATION_MASTER

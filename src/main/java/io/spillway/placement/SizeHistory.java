@@ -1,9 +1,10 @@
 package io.spillway.placement;
 
-import io.spillway.protocol.Message;
+import io.spillway.protocol.PlacementService;
 
 /** How large one application's files of one kind have turned out, with and without a hint. */
 final class SizeHistory {
+  /** One file with a wildly low hint must not inflate the promises of all that follow. */
   private static final double MAX_RATIO = 16;
 
   private final Average unhintedBytes = new Average();
@@ -13,7 +14,7 @@ final class SizeHistory {
     if (hintBytes > 0) {
       ratioToHint.add(Math.min(MAX_RATIO, (double) actualBytes / hintBytes));
     } else {
-      unhintedBytes.add((double) Math.min(actualBytes, Message.MAX_AMOUNT));
+      unhintedBytes.add((double) Math.min(actualBytes, PlacementService.MAX_BYTES));
     }
   }
 

@@ -1,55 +1,50 @@
 package io.spillway.placement;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableList;
 import java.util.List;
 
-/** The ledger's account of one local dir. The ledger's lock guards it. */
+/** The space and the health of one local dir. */
 final class Volume {
+  /** A hard disk is probed once a second, so this is three missed probes. */
   private static final long SILENT_AFTER_NANOS = SECONDS.toNanos(3);
-  private static final double LOAD_DECAY_NANOS = SECONDS.toNanos(60);
 
-  private static final double TRAFFIC_DECAY_NANOS = SECONDS.toNanos(10);
+  /**
+   * A drive is tight with under an eighth of its ceiling left, so moves begin before it is full.
+   */
+  private static final int TIGHT_ROOM_DIVISOR = 8;
 
   final int index;
   final boolean flash;
-  Ceiling ceiling;
+  private final DiskLoad load = new DiskLoad();
 
-  /** Whether the operator wants it emptied. */
-  boolean draining;
-
-  /** The volumes on the same filesystem, this one included, whose writes fill it too. */
-  List<Volume> siblings = ImmutableList.of(this);
-
-  Reading reading = Reading.unusable(Health.SILENT);
-  boolean goodInYarn = true;
-  long promisedBytes;
-
-  /** What the volume's own dir holds. */
-  long heldBytes;
-
-  /** The applications that had a dir on it at the last scan. */
-  int applications;
-
-  long peakBytes;
+  private Ceiling ceiling;
+  private boolean draining;
+  private boolean goodInYarn = true;
 
   /** The share of a day's write budget that is spent. */
-  double writeBudgetSpent;
+  private double writeBudgetSpent;
 
-  boolean hasBeenTight;
+  /** The volumes on the same filesystem, this one included, whose writes fill it too. */
+  private List<Volume> siblings = ImmutableList.of(this);
 
-  /** When it last refused a file or was nearly full. */
-  long tightAt;
-
-  // The device's own figures, which include HDFS.
-  double recentDeviceBytes;
-  double recentBusyMillis;
-
+  private Reading reading = Reading.unusable(Health.SILENT);
   private long readAt;
   private long writtenSinceReading;
   private long writtenSinceProbeBegan;
-  private double recentBytes;
+  private long promisedBytes;
+  private long peakBytes;
+
+  /** What the volume's own dir holds. */
+  private long heldBytes;
+
+  /** The applications that had a dir on it at the last scan. */
+  private int applications;
+
+  private boolean hasBeenTight;
+  private long tightAt;
 
   Volume(int index, boolean flash, Ceiling ceiling) {
     this.index = index;
@@ -57,46 +52,82 @@ final class Volume {
     this.ceiling = ceiling;
   }
 
+  void configure(Ceiling ceiling, boolean draining) {
+    this.ceiling = ceiling;
+    this.draining = draining;
+  }
+
+  void setGoodInYarn(boolean good) {
+    goodInYarn = good;
+  }
+
+  void setWriteBudgetSpent(double share) {
+    writeBudgetSpent = share;
+  }
+
+  void findSiblingsAmong(List<Volume> volumes) {
+    siblings =
+        volumes.stream()
+            .filter(other -> other.flash == flash && other.reading.device == reading.device)
+            .collect(toList());
+  }
+
   void beginProbe() {
     writtenSinceProbeBegan = 0;
   }
 
-  // What was reported while the probe ran may be missing from its reading, so it is counted on top.
   void endProbe(Reading fresh, long now) {
-    recentBytes *= Math.exp(-Math.max(0, now - readAt) / LOAD_DECAY_NANOS);
+    long elapsedNanos = Math.max(0, now - readAt);
+    load.fadeOwnWrites(elapsedNanos);
     if (fresh.device == reading.device) {
-      enterTraffic(
-          fresh.traffic.since(reading.traffic),
-          Math.exp(-Math.max(0, now - readAt) / TRAFFIC_DECAY_NANOS));
+      load.deviceDid(fresh.traffic.since(reading.traffic), elapsedNanos);
     }
     reading = fresh;
     readAt = now;
+    // The probe may have missed what was reported while it ran, so that is counted on top.
     writtenSinceReading = writtenSinceProbeBegan;
     peakBytes = Math.max(peakBytes, usedBytes());
-    if (roomBytes() < ceilingBytes() / 8) {
+    if (roomBytes() < ceilingBytes() / TIGHT_ROOM_DIVISOR) {
       markTight(now);
     }
   }
 
-  private void enterTraffic(Traffic done, double decay) {
-    recentDeviceBytes = recentDeviceBytes * decay + (double) (done.readBytes + done.writtenBytes);
-    recentBusyMillis = recentBusyMillis * decay + (double) done.busyMillis;
+  void endScan(int applicationsFound, long bytes) {
+    applications = applicationsFound;
+    heldBytes = bytes;
   }
 
+  void changePromise(long deltaBytes) {
+    promisedBytes += deltaBytes;
+  }
+
+  /** Records written bytes, and returns how many of them the volume is believed to hold. */
+  long wrote(long bytes) {
+    writtenSinceReading += bytes;
+    writtenSinceProbeBegan += bytes;
+    load.wrote(bytes);
+    // Promises bound what an agent can report of flash. Only its size bounds a hard disk.
+    long believed = flash ? bytes : Math.min(bytes, Math.max(0, reading.capacityBytes - heldBytes));
+    heldBytes += believed;
+    return believed;
+  }
+
+  void removed(long bytes) {
+    heldBytes -= bytes;
+  }
+
+  /** Records that it has refused a file, or is nearly full. */
   void markTight(long now) {
     hasBeenTight = true;
     tightAt = now;
   }
 
-  /** How many volumes {@link #roomBytes} is the same room for. */
-  int sharersOfRoom() {
-    return ceiling.isSize() ? 1 : siblings.size();
+  boolean hasBeenTight() {
+    return hasBeenTight;
   }
 
-  void wrote(long bytes) {
-    writtenSinceReading += bytes;
-    writtenSinceProbeBegan += bytes;
-    recentBytes += (double) bytes;
+  long nanosSinceTight(long now) {
+    return now - tightAt;
   }
 
   Health health(long now) {
@@ -104,12 +135,34 @@ final class Volume {
     return stale ? Health.SILENT : reading.health;
   }
 
+  boolean isReadable(long now) {
+    return health(now).isReadable();
+  }
+
   boolean isUsable(long now) {
     return goodInYarn && !draining && health(now) == Health.READY;
   }
 
+  boolean isGoodInYarn() {
+    return goodInYarn;
+  }
+
+  /** Whether the operator wants it emptied. */
+  boolean isDraining() {
+    return draining;
+  }
+
   boolean isAmong(long candidates) {
     return (candidates >>> index & 1) != 0;
+  }
+
+  boolean hasSizeCeiling() {
+    return ceiling.isSize();
+  }
+
+  /** How many volumes have the same {@link #roomBytes}, so that a sum can count it once. */
+  int volumesSharingRoom() {
+    return ceiling.isSize() ? 1 : siblings.size();
   }
 
   long ceilingBytes() {
@@ -139,8 +192,32 @@ final class Volume {
     return reading.capacityBytes - reading.usedBytes;
   }
 
-  /** Its device's recent work, with our writes that may not have reached it yet, in bytes. */
-  double load(double bytesPerBusyMilli) {
-    return recentBusyMillis * bytesPerBusyMilli + recentBytes + (double) promisedBytes;
+  /** Cuts a size that an agent reports down to what could be true. */
+  long atMostCapacity(long bytes) {
+    return Math.min(bytes, reading.capacityBytes);
+  }
+
+  Reading reading() {
+    return reading;
+  }
+
+  DiskLoad load() {
+    return load;
+  }
+
+  long promisedBytes() {
+    return promisedBytes;
+  }
+
+  long peakBytes() {
+    return peakBytes;
+  }
+
+  int applications() {
+    return applications;
+  }
+
+  double writeBudgetSpent() {
+    return writeBudgetSpent;
   }
 }

@@ -12,7 +12,7 @@ public final class VolumeStatus {
   /** Whether the ceiling and the usage are those of the dir, not of its filesystem. */
   public final boolean sizeCeiling;
 
-  /** Whether its filesystem is, by the last probe. */
+  /** Whether the last probe found its filesystem under the ceiling. */
   public final boolean underCeiling;
 
   public final long capacityBytes;
@@ -27,19 +27,19 @@ public final class VolumeStatus {
 
   VolumeStatus(Volume volume, long now) {
     flash = volume.flash;
-    sizeCeiling = volume.ceiling.isSize();
+    sizeCeiling = volume.hasSizeCeiling();
     health = volume.health(now);
     usable = volume.isUsable(now);
-    device = volume.reading.device;
+    device = volume.reading().device;
     underCeiling = volume.measuredRoomBytes() > 0;
-    capacityBytes = volume.reading.capacityBytes;
+    capacityBytes = volume.reading().capacityBytes;
     ceilingBytes = volume.ceilingBytes();
     usedBytes = volume.usedBytes();
-    reservedBytes = volume.promisedBytes;
-    peakBytes = volume.peakBytes;
-    draining = volume.draining;
-    applications = volume.applications;
-    traffic = volume.reading.traffic;
-    writeBudgetSpent = volume.writeBudgetSpent;
+    reservedBytes = volume.promisedBytes();
+    peakBytes = volume.peakBytes();
+    draining = volume.isDraining();
+    applications = volume.applications();
+    traffic = volume.reading().traffic;
+    writeBudgetSpent = volume.writeBudgetSpent();
   }
 }

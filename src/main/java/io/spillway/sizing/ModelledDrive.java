@@ -1,5 +1,7 @@
 package io.spillway.sizing;
 
+import static io.spillway.protocol.PlacementService.MAX_BYTES;
+import static io.spillway.protocol.PlacementService.NO_VOLUME;
 import static java.util.Objects.requireNonNull;
 
 import io.spillway.placement.Ceiling;
@@ -9,9 +11,8 @@ import io.spillway.placement.Reading;
 import io.spillway.placement.Role;
 import io.spillway.placement.Session;
 import io.spillway.placement.Traffic;
-import io.spillway.protocol.Grant;
 import io.spillway.protocol.Kind;
-import io.spillway.protocol.Message;
+import io.spillway.protocol.Placement;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -28,6 +29,7 @@ public final class ModelledDrive {
 
   private static final int FLASH = 0;
   private static final int HDD = 1;
+  private static final long ANY_VOLUME = -1L;
   private static final long HDD_BYTES = 1L << 60;
 
   private final Ledger ledger;
@@ -43,7 +45,7 @@ public final class ModelledDrive {
     private final long bytes;
     private final int lease;
     private Kind kind;
-    private int volume = Message.NO_VOLUME;
+    private int volume = NO_VOLUME;
 
     private Placed(Session session, Kind kind, long bytes, int lease) {
       this.session = session;
@@ -54,11 +56,6 @@ public final class ModelledDrive {
 
     public boolean isOnFlash() {
       return volume == FLASH;
-    }
-
-    private Grant send(Message.Verb verb, long written, long amount) {
-      Grant grant = session.enter(new Message(verb, kind, volume, lease, written, amount, -1L));
-      return grant == null ? Grant.NONE : grant;
     }
   }
 
@@ -80,54 +77,44 @@ public final class ModelledDrive {
 
   /** Tells the ledger which applications' JVMs are at work. */
   public void poll(Predicate<String> isBusy) {
-    sessions.forEach(
-        (app, session) ->
-            session.enter(
-                new Message(
-                    Message.Verb.POLL,
-                    Kind.OTHER,
-                    Message.NO_VOLUME,
-                    0,
-                    0,
-                    isBusy.test(app) ? 1 : 0,
-                    0)));
+    sessions.forEach((app, session) -> session.poll(isBusy.test(app), /* knowsLastUse= */ false));
   }
 
   public Placed create(String app, Kind kind, long hintBytes, long bytes) {
     Placed file =
         new Placed(
-            sessions.computeIfAbsent(app, this::start),
-            kind,
-            Math.min(bytes, Message.MAX_AMOUNT),
-            ++leases);
-    Grant grant = file.send(Message.Verb.PLACE, 0, Math.min(hintBytes, Message.MAX_AMOUNT));
-    file.volume = grant.volume;
+            sessions.computeIfAbsent(app, this::start), kind, Math.min(bytes, MAX_BYTES), ++leases);
+    Session session = file.session;
+    Placement first =
+        session.place(file.lease, kind, Math.min(hintBytes, MAX_BYTES), ANY_VOLUME, NO_VOLUME);
+    file.volume = first.volume;
+    long missingBytes = file.bytes - first.promisedBytes;
     if (file.isOnFlash()
-        && grant.bytes < file.bytes
-        && file.send(Message.Verb.EXTEND, 0, file.bytes - grant.bytes).bytes == 0) {
-      file.send(Message.Verb.RELEASE, 0, 1);
-      file.volume = file.send(Message.Verb.PLACE_AGAIN, 0, 0).volume;
+        && missingBytes > 0
+        && session.extend(file.lease, kind, FLASH, 0, missingBytes).isRefused()) {
+      session.release(file.lease, kind, FLASH, 0, 1);
+      file.volume = session.placeAgain(file.lease, kind, 0, ANY_VOLUME).volume;
     }
     return file;
   }
 
   public void finish(Placed file) {
-    file.send(Message.Verb.RELEASE, file.bytes, 1);
+    file.session.release(file.lease, file.kind, file.volume, file.bytes, 1);
     usedBytes += file.isOnFlash() ? file.bytes : 0;
   }
 
   /** Renames a spill to be its task's output. */
   public void promote(Placed file) {
-    file.send(Message.Verb.PROMOTED, 0, file.bytes);
+    file.session.promoted(file.volume, file.bytes);
     file.kind = Kind.OUTPUT;
   }
 
   public void delete(Placed file) {
-    file.send(Message.Verb.FREED, 0, file.bytes);
+    file.session.freed(file.kind, file.volume, file.bytes);
     usedBytes -= file.isOnFlash() ? file.bytes : 0;
   }
 
-  /** Takes the files that it has not deleted. */
+  /** Ends an application, which still has the files in {@code left}. */
   public void end(String app, Collection<Placed> left) {
     usedBytes -= left.stream().filter(Placed::isOnFlash).mapToLong(file -> file.bytes).sum();
     sessions.remove(app);

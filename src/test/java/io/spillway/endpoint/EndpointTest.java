@@ -103,7 +103,7 @@ final class EndpointTest {
   void silentStrangersAreDroppedOldestFirstAndThenForBeingSlow() throws IOException {
     List<RawClient> strangers = new ArrayList<>();
     try {
-      while (strangers.size() < Endpoint.MAX_STRANGERS + 10) {
+      while (strangers.size() < Endpoint.MAX_HANDSHAKES + 10) {
         strangers.add(new RawClient(ticket.port));
       }
       try (RawClient honest = RawClient.of(ticket)) {

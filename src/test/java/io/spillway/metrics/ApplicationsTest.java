@@ -9,7 +9,7 @@ import io.spillway.placement.Role;
 import io.spillway.placement.Session;
 import io.spillway.placement.Traffic;
 import io.spillway.protocol.Kind;
-import io.spillway.protocol.Message;
+import io.spillway.protocol.PlacementService;
 import java.util.Collections;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -54,9 +54,8 @@ final class ApplicationsTest {
     ledger.containerStarted(app, user, app, Role.TASK);
     Session session = ledger.openSession(app);
     for (long bytes : files) {
-      int volume =
-          session.enter(new Message(Message.Verb.PLACE, Kind.OUTPUT, -1, 1, 0, bytes, -1)).volume;
-      session.enter(new Message(Message.Verb.RELEASE, Kind.OUTPUT, volume, 1, bytes, 1, 0));
+      int volume = session.place(1, Kind.OUTPUT, bytes, -1L, PlacementService.NO_VOLUME).volume;
+      session.release(1, Kind.OUTPUT, volume, bytes, 1);
     }
   }
 }

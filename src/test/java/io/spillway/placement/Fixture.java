@@ -1,11 +1,12 @@
 package io.spillway.placement;
 
+import static io.spillway.protocol.PlacementService.NO_VOLUME;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.collect.Iterables;
-import io.spillway.protocol.Grant;
 import io.spillway.protocol.Kind;
-import io.spillway.protocol.Message;
+import io.spillway.protocol.MoveOrder;
+import io.spillway.protocol.Placement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -88,24 +89,24 @@ final class Fixture {
       session = ledger.openSession(id);
     }
 
-    Grant send(Message.Verb verb, Kind kind, int volume, int lease, long written, long amount) {
-      return session.enter(new Message(verb, kind, volume, lease, written, amount, -1L));
+    Placement place(Kind kind, long hint) {
+      return place(++ids, kind, hint);
     }
 
-    Grant place(Kind kind, long hint) {
-      return send(Message.Verb.PLACE, kind, Message.NO_VOLUME, ++ids, 0, hint);
+    Placement place(int lease, Kind kind, long hint) {
+      return session.place(lease, kind, hint, Volumes.ANY, NO_VOLUME);
     }
 
     /** Places and writes a whole file, and returns its volume. */
     int write(Kind kind, long bytes) {
       int volume = place(kind, bytes).volume;
-      send(Message.Verb.RELEASE, kind, volume, ids, bytes, 1);
+      session.release(ids, kind, volume, bytes, 1);
       usedBytes[volume] += bytes;
       return volume;
     }
 
     void delete(Kind kind, int volume, long bytes) {
-      send(Message.Verb.FREED, kind, volume, 0, 0, bytes);
+      session.freed(kind, volume, bytes);
       usedBytes[volume] -= bytes;
       pass(0);
     }
@@ -119,8 +120,8 @@ final class Fixture {
       return mib;
     }
 
-    Grant poll(boolean busy) {
-      return send(Message.Verb.POLL, Kind.OTHER, Message.NO_VOLUME, 0, 0, busy ? 1 : 0);
+    MoveOrder poll(boolean busy) {
+      return session.poll(busy, /* knowsLastUse= */ false);
     }
   }
 }

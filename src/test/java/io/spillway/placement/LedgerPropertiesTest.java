@@ -6,9 +6,9 @@ import static io.spillway.placement.Fixture.MIB;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.spillway.protocol.Grant;
+import io.spillway.protocol.Fault;
 import io.spillway.protocol.Kind;
-import io.spillway.protocol.Message;
+import io.spillway.protocol.Placement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -42,9 +42,9 @@ final class LedgerPropertiesTest {
         writer.task = node.task("app" + random.nextInt(3));
         writer.kind = KINDS[random.nextInt(KINDS.length)];
         long hint = random.nextBoolean() ? 0 : 1L << random.nextInt(31);
-        Grant grant = writer.task.send(Message.Verb.PLACE, writer.kind, -1, writer.lease, 0, hint);
-        writer.credit = grant.bytes;
-        if (grant.volume == FLASH) {
+        Placement placement = writer.task.place(writer.lease, writer.kind, hint);
+        writer.credit = placement.promisedBytes;
+        if (placement.volume == FLASH) {
           writers.add(writer);
         }
       } else if (random.nextInt(8) == 0) {
@@ -52,8 +52,7 @@ final class LedgerPropertiesTest {
       } else {
         Writer writer = writers.get(random.nextInt(writers.size()));
         if (!write(node, writer, random.nextInt(40) * MIB)) {
-          writer.task.send(
-              Message.Verb.RELEASE, writer.kind, FLASH, writer.lease, writer.unreported, 1);
+          writer.task.session.release(writer.lease, writer.kind, FLASH, writer.unreported, 1);
           writers.remove(writer);
         }
       }
@@ -66,17 +65,9 @@ final class LedgerPropertiesTest {
     Random random = new Random(seed);
     Fixture node = new Fixture();
     List<Fixture.Task> tasks = Arrays.asList(node.task("a"), node.task("a"), node.task("b"));
-    Message.Verb[] verbs = Message.Verb.values();
+
     for (int step = 0; step < 500; step++) {
-      tasks
-          .get(random.nextInt(tasks.size()))
-          .send(
-              verbs[random.nextInt(verbs.length)],
-              KINDS[random.nextInt(KINDS.length)],
-              random.nextInt(4),
-              random.nextInt(6),
-              (1L << random.nextInt(49)) - 1,
-              (1L << random.nextInt(49)) - 1);
+      makeAnyCall(tasks.get(random.nextInt(tasks.size())).session, random);
       assertThat(node.reserved()).isBetween(0L, CEILING);
       if (random.nextInt(20) == 0) {
         node.pass(1);
@@ -108,23 +99,45 @@ final class LedgerPropertiesTest {
   void aContainerHasABoundedNumberOfSessionsAndLeases() {
     Fixture node = new Fixture();
     Fixture.Task task = node.task("app");
-    long promise = task.place(Kind.INDEX, 1).bytes;
-    for (int more = 0; more < 3 * Session.MAX_LEASES; more++) {
+    long promise = task.place(Kind.INDEX, 1).promisedBytes;
+    for (int more = 0; more < 3 * Leases.MAX_LEASES; more++) {
       task.place(Kind.INDEX, 1);
       node.ledger.openSession(task.id);
     }
 
-    assertThat(node.reserved()).isEqualTo(promise * Session.MAX_LEASES);
+    assertThat(node.reserved()).isEqualTo(promise * Leases.MAX_LEASES);
     assertThat(node.ledger.openSession(task.id)).isNull();
+  }
+
+  private static void makeAnyCall(Session session, Random random) {
+    Kind kind = KINDS[random.nextInt(KINDS.length)];
+    int volume = random.nextInt(4);
+    int lease = random.nextInt(6);
+    long written = (1L << random.nextInt(49)) - 1;
+    long amount = (1L << random.nextInt(49)) - 1;
+    Runnable[] calls = {
+      () -> session.place(lease, kind, amount, Volumes.ANY, volume),
+      () -> session.placeAgain(lease, kind, amount, Volumes.ANY),
+      () -> session.extend(lease, kind, volume, written, amount),
+      () -> session.wrote(lease, kind, volume, written),
+      () -> session.release(lease, kind, volume, written, amount),
+      () -> session.freed(kind, volume, amount),
+      () -> session.rescued(lease, kind, volume, amount),
+      () -> session.fault(Fault.HOOK_THREW, amount),
+      () -> session.promoted(volume, amount),
+      () -> session.poll(random.nextBoolean(), random.nextBoolean()),
+      () -> session.placeMove(amount, Volumes.ANY),
+      () -> session.moved(volume, random.nextInt(5) - 1, amount)
+    };
+    calls[random.nextInt(calls.length)].run();
   }
 
   private static boolean write(Fixture node, Writer writer, long bytes) {
     if (bytes > writer.credit) {
       long needed = bytes - writer.credit;
       writer.credit +=
-          writer.task.send(
-                  Message.Verb.EXTEND, writer.kind, FLASH, writer.lease, writer.unreported, needed)
-              .bytes;
+          writer.task.session.extend(writer.lease, writer.kind, FLASH, writer.unreported, needed)
+              .grantedBytes;
       writer.unreported = 0;
     }
     if (bytes > writer.credit) {

@@ -2,10 +2,10 @@ package io.spillway.placement;
 
 import static io.spillway.placement.Fixture.FLASH;
 import static io.spillway.placement.Fixture.MIB;
+import static io.spillway.protocol.PlacementService.NO_VOLUME;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.protocol.Kind;
-import io.spillway.protocol.Message;
 import org.junit.jupiter.api.Test;
 
 /** Output is written at 10 MiB a second here, so the drive turns over in 100 seconds. */
@@ -17,7 +17,7 @@ final class MovePolicyTest {
   void outputIsColdAfterHalfATurnover() {
     task.fillWithOutput();
     node.pass(40);
-    assertThat(task.poll(false).volume).isEqualTo(Message.NO_VOLUME);
+    assertThat(task.poll(false).volume).isEqualTo(NO_VOLUME);
 
     node.pass(20);
     assertThat(task.poll(false).volume).isEqualTo(FLASH);
@@ -31,7 +31,7 @@ final class MovePolicyTest {
     }
     node.pass(10_000);
 
-    assertThat(task.poll(false).volume).isEqualTo(Message.NO_VOLUME);
+    assertThat(task.poll(false).volume).isEqualTo(NO_VOLUME);
   }
 
   @Test
@@ -39,10 +39,10 @@ final class MovePolicyTest {
     task.fillWithOutput();
     node.pass(60);
     node.ledger.outputRead("app");
-    assertThat(task.poll(false).volume).isEqualTo(Message.NO_VOLUME);
+    assertThat(task.poll(false).volume).isEqualTo(NO_VOLUME);
 
     node.pass(60);
-    assertThat(task.poll(true).volume).isEqualTo(Message.NO_VOLUME);
+    assertThat(task.poll(true).volume).isEqualTo(NO_VOLUME);
   }
 
   @Test
@@ -52,11 +52,11 @@ final class MovePolicyTest {
     node.pass(1);
     assertThat(task.poll(true).volume).isEqualTo(FLASH);
 
-    task.send(Message.Verb.MOVED, Kind.OUTPUT, FLASH, 0, 0, 100 * MIB);
+    task.session.moved(FLASH, NO_VOLUME, 100 * MIB);
     node.usedBytes[FLASH] -= 100 * MIB;
     node.pass(1);
 
-    assertThat(task.poll(true).volume).isEqualTo(Message.NO_VOLUME);
+    assertThat(task.poll(true).volume).isEqualTo(NO_VOLUME);
     assertThat(task.write(Kind.OUTPUT, 50 * MIB)).isNotEqualTo(FLASH);
     assertThat(node.task("newcomer").write(Kind.SPILL, 50 * MIB)).isEqualTo(FLASH);
   }
@@ -68,7 +68,7 @@ final class MovePolicyTest {
     node.pass(60);
 
     assertThat(task.poll(false).volume).isEqualTo(FLASH);
-    assertThat(second.poll(false).volume).isEqualTo(Message.NO_VOLUME);
+    assertThat(second.poll(false).volume).isEqualTo(NO_VOLUME);
     task.session.close();
     assertThat(second.poll(false).volume).isEqualTo(FLASH);
   }

@@ -3,11 +3,11 @@ package io.spillway.placement;
 import static io.spillway.placement.Fixture.CEILING;
 import static io.spillway.placement.Fixture.FLASH;
 import static io.spillway.placement.Fixture.MIB;
+import static io.spillway.protocol.PlacementService.NO_VOLUME;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableMap;
 import io.spillway.protocol.Kind;
-import io.spillway.protocol.Message;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -60,10 +60,10 @@ final class PolicyTest {
 
   @Test
   void hintsThatAreAlwaysTooHighAreCorrected() {
-    task.send(Message.Verb.PLACE, Kind.SPILL, Message.NO_VOLUME, -1, 0, 800 * MIB);
-    task.send(Message.Verb.RELEASE, Kind.SPILL, FLASH, -1, 8 * MIB, 1);
+    task.place(-1, Kind.SPILL, 800 * MIB);
+    task.session.release(-1, Kind.SPILL, FLASH, 8 * MIB, 1);
 
-    assertThat(task.place(Kind.SPILL, 800 * MIB).bytes).isBetween(8 * MIB, 9 * MIB);
+    assertThat(task.place(Kind.SPILL, 800 * MIB).promisedBytes).isBetween(8 * MIB, 9 * MIB);
   }
 
   @Test
@@ -103,7 +103,7 @@ final class PolicyTest {
 
   @Test
   void whenNothingHasRoomNothingIsGranted() {
-    assertThat(task.place(Kind.SPILL, 200 * CEILING).volume).isEqualTo(Message.NO_VOLUME);
+    assertThat(task.place(Kind.SPILL, 200 * CEILING).volume).isEqualTo(NO_VOLUME);
   }
 
   @Test
@@ -127,8 +127,8 @@ final class PolicyTest {
     node.pass(10);
     task.write(Kind.SPILL, 200 * MIB);
     task.write(Kind.SPILL, 200 * MIB);
-    task.send(Message.Verb.PROMOTED, Kind.SPILL, FLASH, 0, 0, 200 * MIB);
-    task.send(Message.Verb.PROMOTED, Kind.SPILL, FLASH, 0, 0, 200 * MIB);
+    task.session.promoted(FLASH, 200 * MIB);
+    task.session.promoted(FLASH, 200 * MIB);
 
     assertThat(task.fillWithOutput()).isGreaterThanOrEqualTo(580);
   }
@@ -164,7 +164,7 @@ final class PolicyTest {
     Fixture.Task other = node.task("other");
     for (int round = 0; round < 200; round++) {
       task.place(Kind.SPILL, 10 * MIB);
-      task.send(Message.Verb.EXTEND, Kind.SPILL, FLASH, -1, 0, 10 * MIB);
+      task.session.extend(-1, Kind.SPILL, FLASH, 0, 10 * MIB);
     }
 
     assertThat(other.write(Kind.SPILL, 15 * MIB)).isEqualTo(FLASH);

@@ -1,0 +1,72 @@
+package io.spillway.placement;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.Maps;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The accounts of the running applications, by their ids. */
+final class Accounts {
+  private final Volumes volumes;
+  private final Map<String, Account> byId = new HashMap<>();
+  private int lastNumber;
+
+  Accounts(Volumes volumes) {
+    this.volumes = volumes;
+  }
+
+  /** Returns the application's account, which it opens if there is none. */
+  Account open(String appId, String user, long now) {
+    return byId.computeIfAbsent(appId, unused -> new Account(user, ++lastNumber, volumes, now));
+  }
+
+  @Nullable Account find(String appId) {
+    return byId.get(appId);
+  }
+
+  @Nullable Account close(String appId) {
+    return byId.remove(appId);
+  }
+
+  /** A view that follows later changes. */
+  Collection<Account> all() {
+    return byId.values();
+  }
+
+  List<ApplicationStatus> status() {
+    return byId.entrySet().stream()
+        .map(app -> new ApplicationStatus(app.getKey(), app.getValue()))
+        .collect(toList());
+  }
+
+  long heldBytes() {
+    long bytes = 0;
+    for (Volume volume : volumes.all) {
+      bytes +=
+          volume.atMostCapacity(all().stream().mapToLong(app -> app.heldOn(volume).bytes()).sum());
+    }
+    return bytes;
+  }
+
+  void beginScan(Volume volume) {
+    all().forEach(account -> account.heldOn(volume).beginScan());
+  }
+
+  void endScan(Volume volume, Map<String, Long> bytesByApplication) {
+    // A sparse file can claim any size.
+    Map<String, Long> found =
+        Maps.transformValues(
+            bytesByApplication, bytes -> Math.min(bytes, volume.reading().usedBytes));
+    long total = found.values().stream().mapToLong(Long::longValue).sum();
+    for (Map.Entry<String, Account> app : byId.entrySet()) {
+      Account account = app.getValue();
+      long foundBytes = found.getOrDefault(account.user + '/' + app.getKey(), 0L);
+      total += account.heldOn(volume).endScan(foundBytes);
+    }
+    volume.endScan(found.size(), total);
+  }
+}

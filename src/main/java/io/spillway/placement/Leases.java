@@ -1,0 +1,119 @@
+package io.spillway.placement;
+
+import io.spillway.protocol.Kind;
+import io.spillway.protocol.Placement;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One agent's open leases, by the numbers that it gave them. */
+final class Leases {
+  /** Beyond this many, the oldest lease ends early, which bounds the memory that an agent takes. */
+  static final int MAX_LEASES = 1024;
+
+  /** No writer has more partitions than this, so a larger count would only distort the metrics. */
+  private static final long MAX_FILES_PER_LEASE = 1 << 20;
+
+  private final NodeState node;
+  private final Container container;
+  private final AgentUsage usage;
+  private final Map<Integer, Lease> open = new LinkedHashMap<>();
+
+  Leases(NodeState node, Container container, AgentUsage usage) {
+    this.node = node;
+    this.container = container;
+    this.usage = usage;
+  }
+
+  /** Starts a lease as the policy has decided, unless it found no room. */
+  Placement start(int id, @Nullable Decision decision, Kind kind, long hintBytes) {
+    if (decision == null) {
+      return Placement.NOWHERE;
+    }
+    add(id, Lease.placed(usage, decision, kind, hintBytes));
+    node.listener.allocated(kind, decision.reason, 1);
+    return new Placement(decision.volume.index, decision.promiseBytes);
+  }
+
+  /**
+   * Records written bytes, and returns their lease. An unknown lease is adopted: it began before
+   * the NodeManager restarted, or its file was created without asking.
+   */
+  Lease wrote(int id, Kind kind, Volume volume, long reportedBytes) {
+    Lease lease = open.get(id);
+    if (lease == null) {
+      lease = Lease.adopted(usage, volume, kind, reasonForAdopted(volume));
+      if (lease.reason == Reason.OBSERVED) {
+        node.listener.allocated(kind, lease.reason, 1);
+      }
+      add(id, lease);
+    }
+    long bytes = lease.volume.atMostCapacity(reportedBytes);
+    lease.wrote(bytes);
+    node.listener.wrote(lease.kind, lease.reason, bytes);
+    return lease;
+  }
+
+  void rescued(int id, long bytes) {
+    Lease lease = open.get(id);
+    if (lease != null) {
+      lease.rescued(bytes);
+    }
+  }
+
+  /** Records a lease's last bytes, and ends it. */
+  void release(int id, Kind kind, Volume volume, long writtenBytes, long files) {
+    Lease lease = wrote(id, kind, volume, writtenBytes);
+    open.remove(id);
+    lease.end();
+    // The first file was counted when the lease began.
+    if (files > 1) {
+      node.listener.allocated(lease.kind, lease.reason, Math.min(files - 1, MAX_FILES_PER_LEASE));
+    }
+    FileProfile profile = container.account.profile();
+    lease.teach(profile);
+    if (lease.keptBytes() > 0) {
+      double segments = profile.isLasting(lease.kind) ? profile.segments() : 0;
+      node.journalOf(container)
+          .finished(
+              container.account.number,
+              lease.kind,
+              lease.keptBytes(),
+              segments,
+              lease.volume.flash);
+    }
+  }
+
+  void abandonAll() {
+    open.values().forEach(this::abandon);
+    open.clear();
+  }
+
+  private Reason reasonForAdopted(Volume volume) {
+    if (volume.flash) {
+      return Reason.FLASH_HAS_ROOM;
+    }
+    if (!container.competesForFlash()) {
+      return Reason.KEPT_ON_HDD;
+    }
+    return node.volumes.flash.isEmpty() ? Reason.OBSERVED : Reason.UNANSWERED;
+  }
+
+  private void add(int id, Lease lease) {
+    Lease replaced = open.put(id, lease);
+    if (replaced == null && open.size() > MAX_LEASES) {
+      replaced = open.remove(open.keySet().iterator().next());
+    }
+    if (replaced != null) {
+      abandon(replaced);
+    }
+  }
+
+  // User code that opens the path itself reports no bytes, so we count the size that it asked for.
+  private void abandon(Lease lease) {
+    if (lease.kind == Kind.OTHER && lease.writtenBytes() == 0) {
+      node.listener.wrote(lease.kind, lease.reason, lease.hintBytes);
+    }
+    lease.end();
+  }
+}
