@@ -49,7 +49,7 @@ final class FrameDecoder {
         session.promoted(frame.volume, frame.amount);
         return null;
       case MOVED:
-        session.moved(frame.volume, Message.NO_VOLUME, frame.amount);
+        session.moved(frame.volume, frame.destination(), frame.amount);
         return null;
       case FAULT:
         session.fault(Fault.values()[frame.lease], frame.amount);

@@ -146,11 +146,7 @@ public final class Session implements PlacementService, AutoCloseable {
       checkOpen();
       Request request = new Request(container, Kind.OUTPUT, sizeBytes, candidates, NO_VOLUME);
       Decision decision = node.policy.onHdd(request, Reason.KEPT_ON_HDD, node.now());
-      if (decision == null) {
-        return Placement.NOWHERE;
-      }
-      container.account.heldOn(decision.volume).add(sizeBytes);
-      return new Placement(decision.volume.index, 0);
+      return decision == null ? Placement.NOWHERE : new Placement(decision.volume.index, 0);
     }
   }
 
@@ -160,6 +156,10 @@ public final class Session implements PlacementService, AutoCloseable {
       checkOpen();
       Volume from = node.volumes.get(fromVolume);
       container.account.heldOn(from).remove(sizeBytes);
+      // Only a promise gives an agent flash. Any destination but a hard disk is left for a scan.
+      if (toVolume != NO_VOLUME && !node.volumes.get(toVolume).flash) {
+        container.account.heldOn(node.volumes.get(toVolume)).add(from.atMostCapacity(sizeBytes));
+      }
       listener.moved(from.atMostCapacity(sizeBytes));
     }
   }

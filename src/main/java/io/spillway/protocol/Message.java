@@ -42,7 +42,7 @@ public final class Message {
     POLL,
     /** Asks for a hard disk for {@code amount} bytes of cold output. */
     MOVE,
-    /** {@code amount} bytes of cold output have left the volume. */
+    /** {@code amount} bytes of cold output have left the volume for {@link Message#destination}. */
     MOVED;
 
     private boolean needsVolume() {
@@ -79,6 +79,14 @@ public final class Message {
     this.candidates = candidates;
   }
 
+  /**
+   * Where a MOVED output went. The lease field holds that volume plus one, so the 0 that older
+   * agents send means {@link #NO_VOLUME}.
+   */
+  public int destination() {
+    return lease - 1;
+  }
+
   @SuppressWarnings("EnumOrdinal")
   public void writeTo(ByteBuffer out) {
     out.put((byte) verb.ordinal()).put((byte) kind.ordinal()).putShort((short) volume);
@@ -95,6 +103,8 @@ public final class Message {
     int lease = in.getInt();
     if (verb == Verb.FAULT) {
       within("fault", lease, 0, Fault.values().length - 1);
+    } else if (verb == Verb.MOVED) {
+      within("destination", lease - 1L, NO_VOLUME, volumes - 1);
     }
     long written = within("written", in.getLong(), 0, MAX_AMOUNT);
     long amount = within("amount", in.getLong(), 0, MAX_AMOUNT);
