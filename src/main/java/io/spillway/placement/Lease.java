@@ -91,7 +91,8 @@ final class Lease {
 
   /** Lets the application's profile learn from the finished file. */
   void teach(FileProfile profile) {
-    if (writtenBytes == 0) {
+    // The size at which a file was rescued says nothing about its final size.
+    if (writtenBytes == 0 || rescuedBytes > 0) {
       return;
     }
     if (coversWholeFile) {

@@ -90,13 +90,7 @@ final class Leases {
   }
 
   private Reason reasonForAdopted(Volume volume) {
-    if (volume.flash) {
-      return Reason.FLASH_HAS_ROOM;
-    }
-    if (!container.competesForFlash()) {
-      return Reason.KEPT_ON_HDD;
-    }
-    return node.volumes.flash.isEmpty() ? Reason.OBSERVED : Reason.UNANSWERED;
+    return volume.flash ? Reason.FLASH_HAS_ROOM : node.reasonOnHdd(container, Reason.UNANSWERED);
   }
 
   private void add(int id, Lease lease) {

@@ -64,6 +64,14 @@ final class NodeState {
     return granted;
   }
 
+  /** A file on a hard disk has overflowed only if it could have had flash. */
+  Reason reasonOnHdd(Container container, Reason ifOverflowed) {
+    if (!container.competesForFlash()) {
+      return Reason.KEPT_ON_HDD;
+    }
+    return volumes.flash.isEmpty() ? Reason.OBSERVED : ifOverflowed;
+  }
+
   void markActive(Container container) {
     if (container.competesForFlash()) {
       container.account.markActive(now());

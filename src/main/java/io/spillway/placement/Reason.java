@@ -23,7 +23,7 @@ public enum Reason {
   WRITE_BUDGET(true),
   /** The application has its fair share, and the room is kept for the others. */
   OVER_SHARE(true),
-  /** The file was first given flash, which it outgrew or could not be created on. */
+  /** The file outgrew its first volume, usually flash, or could not be created there. */
   OUTGREW_FLASH(true),
   /** The agent chose a hard disk itself, for want of an answer. */
   UNANSWERED(true);

@@ -62,7 +62,8 @@ public final class Session implements PlacementService, AutoCloseable {
     synchronized (lock) {
       checkOpenAndMarkActive();
       Request request = new Request(container, kind, sizeBytes, candidates, NO_VOLUME);
-      Decision decision = node.policy.onHdd(request, Reason.OUTGREW_FLASH, node.now());
+      Reason reason = node.reasonOnHdd(container, Reason.OUTGREW_FLASH);
+      Decision decision = node.policy.onHdd(request, reason, node.now());
       // The size so far is not the writer's hint, so it must not be learnt as one.
       return leases.start(lease, decision, kind, 0);
     }

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableMap;
 import io.spillway.protocol.Kind;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** What the ledger believes that an application holds, as its files move and go. */
@@ -55,6 +57,53 @@ final class HeldBytesTest {
 
     assertThat(flashHeld()).isZero();
     assertThat(node.task("other").write(Kind.SPILL, 900 * MIB)).isEqualTo(FLASH);
+  }
+
+  @Test
+  void aRescueBetweenHardDisksCountsTheFileOnce() {
+    List<Long> finished = new ArrayList<>();
+    node.ledger.recordIn(
+        new Journal() {
+          @Override
+          public void finished(int app, Kind kind, long bytes, double segments, boolean flash) {
+            finished.add(bytes);
+          }
+        });
+    rescueFromDisk1ToDisk2(task, 30 * MIB, 100 * MIB);
+
+    assertThat(node.ledger.temporaryBytes()).isEqualTo(100 * MIB);
+    assertThat(node.ledger.status()).allMatch(volume -> volume.reservedBytes == 0);
+    assertThat(finished).containsExactly(100 * MIB);
+    task.session.freed(Kind.SPILL, 2, 100 * MIB);
+    assertThat(node.ledger.temporaryBytes()).isZero();
+  }
+
+  @Test
+  void theSizeAtARescueIsNotTakenForTheFilesSize() {
+    rescueFromDisk1ToDisk2(task, 30 * MIB, 100 * MIB);
+
+    assertThat(task.place(Kind.SPILL, 0).promisedBytes).isBetween(100 * MIB, 101 * MIB);
+  }
+
+  @Test
+  void aRescueOfAFileThatCouldNeverHaveHadFlashIsNoOverflow() {
+    rescueFromDisk1ToDisk2(node.new Task("app", Role.APPLICATION_MASTER), MIB, 2 * MIB);
+    assertThat(node.reasons).containsOnly(Reason.KEPT_ON_HDD);
+
+    Fixture withoutFlash = new Fixture(0);
+    withoutFlash.task("app").session.placeAgain(1, Kind.SPILL, MIB, Volumes.ANY);
+    assertThat(withoutFlash.reasons).containsOnly(Reason.OBSERVED);
+  }
+
+  private static void rescueFromDisk1ToDisk2(Fixture.Task writer, long atBytes, long finalBytes) {
+    Session session = writer.session;
+    assertThat(session.place(-1, Kind.SPILL, 0, 1 << 1, NO_VOLUME).volume).isEqualTo(1);
+    assertThat(session.placeAgain(-2, Kind.SPILL, atBytes, 1 << 2).volume).isEqualTo(2);
+    session.wrote(-2, Kind.SPILL, 2, atBytes);
+    session.wrote(-1, Kind.SPILL, 1, atBytes);
+    session.rescued(-1, Kind.SPILL, 1, atBytes);
+    session.release(-1, Kind.SPILL, 1, 0, 1);
+    session.release(-2, Kind.SPILL, 2, finalBytes - atBytes, 1);
   }
 
   private long flashHeld() {
