@@ -74,6 +74,7 @@ public final class Publisher implements MetricsSource {
         .addGauge(info("VolumeUsedBytes"), volume.usedBytes)
         .addGauge(info("VolumeReservedBytes"), volume.reservedBytes)
         .addGauge(info("VolumeDraining"), volume.draining ? 1 : 0)
+        .addGauge(info("VolumeDrained"), volume.drained ? 1 : 0)
         .addGauge(info("VolumeApplications"), volume.applications)
         .addCounter(info("VolumeDeviceWrittenBytes"), volume.traffic.writtenBytes)
         .addGauge(info("VolumePeakBytes"), volume.peakBytes)

@@ -52,11 +52,12 @@ final class Accounts {
     return bytes;
   }
 
-  void beginScan(Volume volume) {
+  void beginScan(Volume volume, long now) {
+    volume.beginScan(now);
     all().forEach(account -> account.heldOn(volume).beginScan());
   }
 
-  void endScan(Volume volume, Map<String, Long> bytesByApplication) {
+  void endScan(Volume volume, Map<String, Long> bytesByApplication, long now) {
     // A sparse file can claim any size.
     Map<String, Long> found =
         Maps.transformValues(
@@ -67,6 +68,6 @@ final class Accounts {
       long foundBytes = found.getOrDefault(account.user + '/' + app.getKey(), 0L);
       total += account.heldOn(volume).endScan(foundBytes);
     }
-    volume.endScan(found.size(), total);
+    volume.endScan(found.size(), total, now);
   }
 }

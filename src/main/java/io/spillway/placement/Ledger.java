@@ -151,7 +151,7 @@ public final class Ledger {
 
   /** Must come before the scan that {@link #endScan} reports. */
   public synchronized void beginScan(int volume) {
-    accounts.beginScan(node.volumes.get(volume));
+    accounts.beginScan(node.volumes.get(volume), node.now());
   }
 
   /**
@@ -159,7 +159,7 @@ public final class Ledger {
    * are "user/application", since any user can make a dir with another's application's name.
    */
   public synchronized void endScan(int volume, Map<String, Long> bytesByApplication) {
-    accounts.endScan(node.volumes.get(volume), bytesByApplication);
+    accounts.endScan(node.volumes.get(volume), bytesByApplication, node.now());
   }
 
   public synchronized VolumeStatus status(int volume) {

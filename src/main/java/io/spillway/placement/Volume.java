@@ -19,9 +19,10 @@ final class Volume {
   final int index;
   final boolean flash;
   private final DiskLoad load = new DiskLoad();
+  private final Drain drain = new Drain();
 
   private Ceiling ceiling;
-  private boolean draining;
+
   private boolean goodInYarn = true;
 
   /** The share of a day's write budget that is spent. */
@@ -54,7 +55,7 @@ final class Volume {
 
   void configure(Ceiling ceiling, boolean draining) {
     this.ceiling = ceiling;
-    this.draining = draining;
+    drain.setWanted(draining);
   }
 
   void setGoodInYarn(boolean good) {
@@ -82,6 +83,9 @@ final class Volume {
     if (fresh.device == reading.device) {
       load.deviceDid(fresh.traffic.since(reading.traffic), elapsedNanos);
     }
+    if (!isReadable(now) || !fresh.health.isReadable() || fresh.device != reading.device) {
+      drain.forgetScans();
+    }
     reading = fresh;
     readAt = now;
     // The probe may have missed what was reported while it ran, so that is counted on top.
@@ -92,7 +96,12 @@ final class Volume {
     }
   }
 
-  void endScan(int applicationsFound, long bytes) {
+  void beginScan(long now) {
+    drain.beginScan(isReadable(now));
+  }
+
+  void endScan(int applicationsFound, long bytes, long now) {
+    drain.endScan(isReadable(now), applicationsFound);
     applications = applicationsFound;
     heldBytes = bytes;
   }
@@ -140,7 +149,7 @@ final class Volume {
   }
 
   boolean isUsable(long now) {
-    return goodInYarn && !draining && health(now) == Health.READY;
+    return goodInYarn && !drain.isWanted() && health(now) == Health.READY;
   }
 
   boolean isGoodInYarn() {
@@ -149,7 +158,11 @@ final class Volume {
 
   /** Whether the operator wants it emptied. */
   boolean isDraining() {
-    return draining;
+    return drain.isWanted();
+  }
+
+  boolean isDrained(long now) {
+    return drain.isDone() && isReadable(now);
   }
 
   boolean isAmong(long candidates) {

@@ -22,6 +22,10 @@ public final class VolumeStatus {
   public final long peakBytes;
   public final double writeBudgetSpent;
   public final boolean draining;
+
+  /** Whether it is draining and readable, and a scan that can be trusted has found it empty. */
+  public final boolean drained;
+
   public final int applications;
   public final Traffic traffic;
 
@@ -38,6 +42,7 @@ public final class VolumeStatus {
     reservedBytes = volume.promisedBytes();
     peakBytes = volume.peakBytes();
     draining = volume.isDraining();
+    drained = volume.isDrained(now);
     applications = volume.applications();
     traffic = volume.reading().traffic;
     writeBudgetSpent = volume.writeBudgetSpent();
