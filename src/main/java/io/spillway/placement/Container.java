@@ -10,7 +10,7 @@ final class Container {
   private static final int MAX_SESSIONS = 16;
 
   final Account account;
-  final Role role;
+  private final Role role;
   private final List<Session> sessions = new ArrayList<>(1);
 
   Container(Account account, Role role) {
@@ -21,6 +21,10 @@ final class Container {
   /** An application master keeps all of its files on hard disks, so that it outlives the drive. */
   boolean competesForFlash() {
     return role != Role.APPLICATION_MASTER;
+  }
+
+  boolean keepsWorkDirOnHdd() {
+    return role == Role.SPARK_EXECUTOR || role == Role.RELAUNCHABLE;
   }
 
   boolean isRetry() {

@@ -32,7 +32,7 @@ final class Policy {
   @Nullable Decision place(Request request, long now) {
     Container container = request.container;
     if (!container.competesForFlash()
-        || (container.role == Role.SPARK_EXECUTOR && request.kind == Kind.SCRATCH)) {
+        || (container.keepsWorkDirOnHdd() && request.kind == Kind.SCRATCH)) {
       return onHdd(request, Reason.KEPT_ON_HDD, now);
     }
     Volume roomiest = null;

@@ -4,8 +4,8 @@ package io.spillway.placement;
 public enum Reason {
   FLASH_HAS_ROOM(false),
   /**
-   * Control files, localized files, application masters and executors' work dirs never compete for
-   * flash.
+   * Control files, localized files, application masters' files, and the work dirs of executors and
+   * of containers that may be relaunched never compete for flash.
    */
   KEPT_ON_HDD(false),
   /** The node has no flash, and the file lies where its engine put it. */

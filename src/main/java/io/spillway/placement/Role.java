@@ -10,5 +10,7 @@ public enum Role {
    * fail.
    */
   SPARK_EXECUTOR,
+  /** YARN may launch the container again in the same work dir, which must then still be usable. */
+  RELAUNCHABLE,
   APPLICATION_MASTER
 }

@@ -210,4 +210,15 @@ final class PolicyTest {
     assertThat(IntStream.range(0, 3).map(file -> task.place(Kind.OUTPUT, 0).volume))
         .containsExactly(2, 1, 3);
   }
+
+  @Test
+  void aContainerThatMayBeRelaunchedKeepsOnlyItsWorkDirOffFlash() {
+    for (Role role : new Role[] {Role.RELAUNCHABLE, Role.SPARK_EXECUTOR}) {
+      Fixture.Task container = node.new Task("app", role);
+
+      assertThat(node.ledger.placeScratch(container.id)).isPositive();
+      assertThat(node.lastReason()).isEqualTo(Reason.KEPT_ON_HDD);
+      assertThat(container.place(Kind.SPILL, MIB).volume).isEqualTo(FLASH);
+    }
+  }
 }
