@@ -7,7 +7,7 @@ final class Lease {
   final Volume volume;
   final Kind kind;
   final Reason reason;
-  final long hintBytes;
+  private final long hintBytes;
   private final AgentUsage usage;
   private final boolean shortLived;
 

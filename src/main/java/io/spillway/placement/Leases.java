@@ -84,8 +84,8 @@ final class Leases {
     }
   }
 
-  void abandonAll() {
-    open.values().forEach(this::abandon);
+  void endAll() {
+    open.values().forEach(Lease::end);
     open.clear();
   }
 
@@ -99,15 +99,7 @@ final class Leases {
       replaced = open.remove(open.keySet().iterator().next());
     }
     if (replaced != null) {
-      abandon(replaced);
+      replaced.end();
     }
-  }
-
-  // User code that opens the path itself reports no bytes, so we count the size that it asked for.
-  private void abandon(Lease lease) {
-    if (lease.kind == Kind.OTHER && lease.writtenBytes() == 0) {
-      node.listener.wrote(lease.kind, lease.reason, lease.hintBytes);
-    }
-    lease.end();
   }
 }

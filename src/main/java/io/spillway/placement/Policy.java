@@ -15,7 +15,7 @@ final class Policy {
   /** A rescue copies a whole file, so another half percent is kept for files already under way. */
   private static final int UNDER_WAY_DIVISOR = 200;
 
-  /** What cannot be counted or rescued gets flash only while half of the ceiling is free. */
+  /** A work dir cannot be counted or rescued, so it needs half of the ceiling to be free. */
   private static final int AMPLE_ROOM_DIVISOR = 2;
 
   private final List<Volume> flash;
@@ -97,10 +97,10 @@ final class Policy {
     if (roomAfter < marginBytes(request, volume)) {
       return Reason.FLASH_FULL;
     }
-    if (request.isUnbounded() && request.container.isRetry()) {
+    if (request.kind == Kind.SCRATCH && request.container.isRetry()) {
       return Reason.RETRY;
     }
-    if (request.isUnbounded() && roomAfter < volume.ceilingBytes() / AMPLE_ROOM_DIVISOR) {
+    if (request.kind == Kind.SCRATCH && roomAfter < volume.ceilingBytes() / AMPLE_ROOM_DIVISOR) {
       return Reason.ROOM_NOT_AMPLE;
     }
     Account account = request.container.account;

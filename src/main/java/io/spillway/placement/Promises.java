@@ -43,11 +43,7 @@ final class Promises {
     if (request.expectedBytes == 0) {
       return request.kind == Kind.INDEX ? UNKNOWN_INDEX_BYTES : step(volume);
     }
-    // User code may never ask for more, so it is promised no less than its hint.
-    long said = request.kind == Kind.OTHER ? request.hintBytes : 0;
-    return Math.max(said, request.expectedBytes)
-        + request.expectedBytes / FRAMING_DIVISOR
-        + BLOCK_BYTES;
+    return request.expectedBytes + request.expectedBytes / FRAMING_DIVISOR + BLOCK_BYTES;
   }
 
   static long nextOnFlash(Volume volume, long writtenBytes, long neededBytes, long roomBytes) {

@@ -13,9 +13,9 @@ public enum Reason {
   FLASH_FULL(true),
   /** The drive is absent, failed or silent, or YARN did not give it to this container. */
   FLASH_UNAVAILABLE(true),
-  /** Nothing bounds the file's growth, and flash is more than half full. */
+  /** Nothing bounds a work dir's growth, and flash is more than half full. */
   ROOM_NOT_AMPLE(true),
-  /** Nothing bounds the file's growth, and flash may be what failed the last attempt. */
+  /** Nothing bounds a work dir's growth, and flash may be what failed the last attempt. */
   RETRY(true),
   /** The file would stay, and the room is kept for short-lived files that use it many times. */
   HELD_BACK(true),

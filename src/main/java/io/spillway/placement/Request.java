@@ -27,9 +27,4 @@ final class Request {
     this.candidates = candidates;
     this.home = home;
   }
-
-  /** Whether the writer may be one that Spillway can neither count nor rescue, without a size. */
-  boolean isUnbounded() {
-    return kind == Kind.SCRATCH || (kind == Kind.OTHER && hintBytes == 0);
-  }
 }

@@ -185,7 +185,7 @@ public final class Session implements PlacementService, AutoCloseable {
     synchronized (lock) {
       closed = true;
       container.remove(this);
-      leases.abandonAll();
+      leases.endAll();
       usage.agentLeft();
       container.account.resignAsMover(this);
     }

@@ -23,6 +23,7 @@ final class Fixture {
   final long[] usedBytes;
   final Traffic[] traffic;
   final List<Reason> reasons = new ArrayList<>();
+  long countedBytes;
   private long now;
   private int ids;
 
@@ -46,7 +47,9 @@ final class Fixture {
           }
 
           @Override
-          public void wrote(Kind kind, Reason reason, long bytes) {}
+          public void wrote(Kind kind, Reason reason, long bytes) {
+            countedBytes += bytes;
+          }
         };
     ledger = new Ledger(ceilings, (1L << flashDrives) - 1, listener, () -> now);
     pass(0);
