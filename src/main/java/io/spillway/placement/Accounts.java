@@ -66,7 +66,7 @@ final class Accounts {
     for (Map.Entry<String, Account> app : byId.entrySet()) {
       Account account = app.getValue();
       long foundBytes = found.getOrDefault(account.user + '/' + app.getKey(), 0L);
-      total += account.heldOn(volume).endScan(foundBytes);
+      total += account.heldOn(volume).endScan(foundBytes, now);
     }
     volume.endScan(found.size(), total, now);
   }

@@ -50,12 +50,14 @@ final class AgentUsage {
     }
   }
 
-  /** Records a file that has been deleted, or rescued to another volume. */
-  void removed(Volume volume, Kind kind, long bytes) {
+  void deleted(Volume volume, Kind kind, long bytes) {
+    account.heldOn(volume).deleted(bytes, node.now());
+    removeShortLived(volume, kind, bytes);
+  }
+
+  void rescuedFrom(Volume volume, Kind kind, long bytes) {
     account.heldOn(volume).remove(bytes);
-    if (FileProfile.isIntermediate(kind)) {
-      changeShortLived(kind, volume, -bytes);
-    }
+    removeShortLived(volume, kind, bytes);
   }
 
   /** Records a spill that has been renamed to be its task's output. */
@@ -75,6 +77,12 @@ final class AgentUsage {
     // Other applications leave room only for files that are known to be short-lived.
     if (deltaBytes < 0 || !account.profile().mayBecomeOutput(kind)) {
       ofNode.change(volume.flash, deltaBytes);
+    }
+  }
+
+  private void removeShortLived(Volume volume, Kind kind, long bytes) {
+    if (FileProfile.isIntermediate(kind)) {
+      changeShortLived(kind, volume, -bytes);
     }
   }
 }

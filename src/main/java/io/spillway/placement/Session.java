@@ -100,7 +100,7 @@ public final class Session implements PlacementService, AutoCloseable {
       checkOpen();
       Volume from = node.volumes.get(volume);
       // The file's new lease reports these bytes again.
-      usage.removed(from, kind, sizeBytes);
+      usage.rescuedFrom(from, kind, sizeBytes);
       leases.rescued(lease, sizeBytes);
       listener.rescued(from.atMostCapacity(sizeBytes));
     }
@@ -110,7 +110,7 @@ public final class Session implements PlacementService, AutoCloseable {
   public void freed(Kind kind, int volume, long sizeBytes) {
     synchronized (lock) {
       checkOpen();
-      usage.removed(node.volumes.get(volume), kind, sizeBytes);
+      usage.deleted(node.volumes.get(volume), kind, sizeBytes);
       node.journalOf(container).deleted(container.account.number, kind, sizeBytes);
       if (kind == Kind.SPILL) {
         container.account.profile().deletedSpill();

@@ -7,8 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns an agent's calls into frames. It is as safe for threads as its transport is. */
 public final class FrameEncoder implements PlacementService {
-  /** Reports of deleted files wait for the next frame until they add up to this much. */
-  private static final long URGENT_FREED_BYTES = 1 << 20;
 
   private final Transport transport;
   private final AtomicLong waitingFreedBytes = new AtomicLong();

@@ -19,6 +19,9 @@ public interface PlacementService {
   /** The largest size that a call carries, which keeps the NodeManager's sums from wrapping. */
   long MAX_BYTES = 1L << 48;
 
+  /** Reports of deleted files may wait for the next call until they add up to this much. */
+  long URGENT_FREED_BYTES = 1 << 20;
+
   /**
    * Asks where a new file goes, and starts its lease.
    *

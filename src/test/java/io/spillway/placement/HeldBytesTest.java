@@ -95,6 +95,34 @@ final class HeldBytesTest {
     assertThat(withoutFlash.reasons).containsOnly(Reason.OBSERVED);
   }
 
+  @Test
+  void aDeleteThatIsReportedAfterScansHaveSeenItCountsOnce() {
+    task.write(Kind.OUTPUT, 10_000_300);
+    task.write(Kind.SPILL, 951_404);
+    node.pass(1);
+    scan(FLASH, 10_000_300);
+    scan(FLASH, 10_000_300);
+    task.session.freed(Kind.SPILL, FLASH, 951_404);
+    assertThat(flashHeld()).isEqualTo(10_000_300);
+
+    task.session.freed(Kind.OUTPUT, FLASH, 300);
+    assertThat(flashHeld()).isEqualTo(10_000_000);
+  }
+
+  @Test
+  void bytesThatVanishUnreportedHideNeitherALargeDeleteNorALaterOne() {
+    task.write(Kind.OUTPUT, 100 * MIB);
+    node.pass(1);
+    scan(FLASH, 50 * MIB);
+    task.session.freed(Kind.OUTPUT, FLASH, 10 * MIB);
+    assertThat(flashHeld()).isEqualTo(40 * MIB);
+
+    node.pass(4);
+    scan(FLASH, 40 * MIB);
+    task.session.freed(Kind.OUTPUT, FLASH, 1000);
+    assertThat(flashHeld()).isEqualTo(40 * MIB - 1000);
+  }
+
   private static void rescueFromDisk1ToDisk2(Fixture.Task writer, long atBytes, long finalBytes) {
     Session session = writer.session;
     assertThat(session.place(-1, Kind.SPILL, 0, 1 << 1, NO_VOLUME).volume).isEqualTo(1);
