@@ -4,8 +4,8 @@ package io.spillway.placement;
 public enum Reason {
   FLASH_HAS_ROOM(false),
   /**
-   * Control files, localized files, application masters and executors' work dirs never compete for
-   * flash.
+   * Control files, localized files, application masters' files, and the work dirs of executors and
+   * of containers that may be relaunched never compete for flash.
    */
   KEPT_ON_HDD(false),
   /** The node has no flash, and the file lies where its engine put it. */
@@ -13,9 +13,9 @@ public enum Reason {
   FLASH_FULL(true),
   /** The drive is absent, failed or silent, or YARN did not give it to this container. */
   FLASH_UNAVAILABLE(true),
-  /** Nothing bounds the file's growth, and flash is more than half full. */
+  /** Nothing bounds a work dir's growth, and flash is more than half full. */
   ROOM_NOT_AMPLE(true),
-  /** Nothing bounds the file's growth, and flash may be what failed the last attempt. */
+  /** Nothing bounds a work dir's growth, and flash may be what failed the last attempt. */
   RETRY(true),
   /** The file would stay, and the room is kept for short-lived files that use it many times. */
   HELD_BACK(true),
@@ -23,18 +23,18 @@ public enum Reason {
   WRITE_BUDGET(true),
   /** The application has its fair share, and the room is kept for the others. */
   OVER_SHARE(true),
-  /** The file was first given flash, which it outgrew or could not be created on. */
+  /** The file outgrew its first volume, usually flash, or could not be created there. */
   OUTGREW_FLASH(true),
   /** The agent chose a hard disk itself, for want of an answer. */
   UNANSWERED(true);
 
-  private final boolean spill;
+  private final boolean overflow;
 
-  Reason(boolean spill) {
-    this.spill = spill;
+  Reason(boolean overflow) {
+    this.overflow = overflow;
   }
 
-  public boolean isSpill() {
-    return spill;
+  public boolean isOverflow() {
+    return overflow;
   }
 }

@@ -4,31 +4,27 @@ import io.spillway.protocol.Kind;
 
 /** A file that needs a place. */
 final class Request {
-  final Tenant tenant;
+  final Container container;
   final Kind kind;
 
-  /** What the caller said, or 0. */
+  /** The size that the writer expects, or 0. */
   final long hintBytes;
 
   /** The hint corrected by the application's history, or 0. */
   final long expectedBytes;
 
+  /** The volumes that the writer can use, one bit each. */
   final long candidates;
 
   /** The hard disk on which the file needs no link, if any. */
   final int home;
 
-  Request(Tenant tenant, Kind kind, long hintBytes, long candidates, int home) {
-    this.tenant = tenant;
+  Request(Container container, Kind kind, long hintBytes, long candidates, int home) {
+    this.container = container;
     this.kind = kind;
     this.hintBytes = hintBytes;
-    this.expectedBytes = tenant.account.sizes(kind).expect(hintBytes);
+    this.expectedBytes = container.account.profile().expectedBytes(kind, hintBytes);
     this.candidates = candidates;
     this.home = home;
-  }
-
-  /** Whether the writer may be one that Spillway can neither count nor rescue, without a size. */
-  boolean isUnbounded() {
-    return kind == Kind.SCRATCH || (kind == Kind.OTHER && hintBytes == 0);
   }
 }
