@@ -6,7 +6,7 @@
 
   <groupId>io.spillway</groupId>
   <artifactId>spillway</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <name>Spillway</name>
   <description>Puts YARN's temporary files on flash while there is room, and on hard disks when there is not.</description>
 
@@ -26,6 +26,8 @@
     <tez.version>0.10.5</tez.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
     <cluster.jvm>-Xmx1500m -XX:+UseSerialGC --add-opens=java.base/java.lang=ALL-UNNAMED -Djava.util.logging.config.file=/dev/null</cluster.jvm>
+    <included.suites/>
+    <excluded.suites>slow</excluded.suites>
   </properties>
 
   <dependencies>
@@ -204,6 +206,11 @@
       <resource>
         <directory>src/main/resources</directory>
         <filtering>true</filtering>
+        <includes><include>**/version.txt</include></includes>
+      </resource>
+      <resource>
+        <directory>src/main/resources</directory>
+        <excludes><exclude>**/version.txt</exclude></excludes>
       </resource>
       <resource>
         <directory>${project.basedir}</directory>
@@ -276,7 +283,44 @@
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.1</version>
         <executions>
+          <!-- The agent's jar shares no class name with the plugin's, which is often on a job's classpath. -->
           <execution>
+            <id>agent</id>
+            <phase>package</phase>
+            <goals><goal>shade</goal></goals>
+            <configuration>
+              <outputFile>${project.build.directory}/agent/spillway-agent.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <minimizeJar>true</minimizeJar>
+              <artifactSet><includes><include>org.ow2.asm:asm</include></includes></artifactSet>
+              <filters>
+                <filter>
+                  <artifact>io.spillway:spillway</artifact>
+                  <includes>
+                    <include>io/spillway/agent/**</include>
+                    <include>io/spillway/protocol/**</include>
+                    <include>io/spillway/store/**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes><exclude>**/module-info.class</exclude><exclude>META-INF/**</exclude></excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <manifestEntries><Premain-Class>io.spillway.agent.Premain</Premain-Class></manifestEntries>
+                </transformer>
+              </transformers>
+              <relocations>
+                <relocation><pattern>io.spillway.protocol</pattern><shadedPattern>io.spillway.agent.shaded.protocol</shadedPattern></relocation>
+                <relocation><pattern>io.spillway.store</pattern><shadedPattern>io.spillway.agent.shaded.store</shadedPattern></relocation>
+                <relocation><pattern>org.objectweb.asm</pattern><shadedPattern>io.spillway.agent.shaded.asm</shadedPattern></relocation>
+              </relocations>
+            </configuration>
+          </execution>
+          <execution>
+            <id>plugin</id>
             <phase>package</phase>
             <goals><goal>shade</goal></goals>
             <configuration>
@@ -301,6 +345,7 @@
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/proguard/**</exclude>
+                    <exclude>io/spillway/agent/**</exclude>
                   </excludes>
                 </filter>
                 <filter>
@@ -311,6 +356,10 @@
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.spillway.cli.Main</mainClass>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>io/spillway/nodemanager/launch/spillway-agent.jar</resource>
+                  <file>${project.build.directory}/agent/spillway-agent.jar</file>
                 </transformer>
               </transformers>
               <relocations>
@@ -330,6 +379,10 @@
         <version>3.5.4</version>
         <configuration>
           <argLine>${cluster.jvm} -XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</argLine>
+          <!-- Behind the shaded jar, for the agent's classes, which that jar holds only as a resource. -->
+          <additionalClasspathElements>${project.build.outputDirectory}</additionalClasspathElements>
+          <excludedGroups>${excluded.suites}</excludedGroups>
+          <groups>${included.suites}</groups>
           <forkCount>2</forkCount>
           <runOrder>alphabetical</runOrder>
           <reuseForks>false</reuseForks>
@@ -359,4 +412,23 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Runs the integration tests that are tagged slow, and no others. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <included.suites>slow</included.suites>
+        <excluded.suites/>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration><skipTests>true</skipTests></configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -28,6 +28,7 @@ public final class SpillwayListener implements ContainerStateTransitionListener 
   public void init(Context context) {
     Wiring.requireService(context.getConf());
     this.context = context;
+    Node.beforeServices(context.getConf());
     LISTENERS.put(keyOf(context.getConf()), this);
   }
 

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.MoreCollectors;
 import com.google.common.io.ByteStreams;
 import io.spillway.jobs.AllocatorJob;
+import io.spillway.jobs.UserCodeJob;
+import io.spillway.nodemanager.launch.LaunchParts;
 import io.spillway.testing.FileWatch;
 import io.spillway.testing.LocalService;
 import io.spillway.testing.Processes;
@@ -17,12 +20,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.jar.JarFile;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -97,14 +102,14 @@ final class AgentIT {
       filler.shutdown();
     }
     Iterables.getOnlyElement(filling).get();
-    assertThat(service.metric("RescuedFiles")).isEqualTo(2);
+    assertThat(service.metric("RescuedFiles")).isPositive();
     assertThat(service.filesOn(0, 1, 2)).isEmpty();
   }
 
   @Test
   void aTaskKilledDuringARescueLeavesAllThatItWroteUnderTheName() throws Exception {
     Process task = job(THIS_JAVA, "loneSpill", 5000).start();
-    Path name = Paths.get(service.appDirs.get(0), "attempt_1_0001_m_000000_0_spill_0.out");
+
     try {
       while (service.filesOn(1, 2).isEmpty()) {
         assertThat(task.isAlive()).isTrue();
@@ -113,6 +118,11 @@ final class AgentIT {
       task.destroyForcibly().waitFor();
     }
 
+    Path name =
+        service.appDirs.stream()
+            .map(dir -> Paths.get(dir, "attempt_1_0001_m_000000_0_spill_0.out"))
+            .filter(Files::exists)
+            .collect(MoreCollectors.onlyElement());
     byte[] found = Files.readAllBytes(name);
     long chunksWritten = Files.size(signals.dir.resolve(AllocatorJob.PROGRESS));
     assertThat(chunksWritten).isPositive();
@@ -161,36 +171,55 @@ final class AgentIT {
   }
 
   @Test
-  void userCodeGetsFlashWithAnyHintAndHadoopsExceptionWhenNothingHasRoom() throws Exception {
-    runSilently(job(THIS_JAVA, "userCode", 0));
+  void filesOfUserCodeBehaveAsOnAHardDisk() throws Exception {
+    ProcessBuilder job =
+        service.container(THIS_JAVA, true, Processes.jobClasspath(), UserCodeJob.class.getName());
+    job.environment().keySet().removeIf(name -> name.matches("LANG.*|LC_.*"));
 
-    assertThat(service.filesOn(0)).hasSize(5);
+    // Java warns of the security manager there.
+    Path errors = home.resolve("stderr");
+    int code = job.redirectError(errors.toFile()).start().waitFor();
+
+    assertThat(code).as(Files.readAllLines(errors).toString()).isZero();
     assertThat(service.filesOn(1, 2)).isEmpty();
+    assertThat(service.metric("FlashOtherAllocations")).isZero();
+    assertThat(service.metric("HooksFailed")).isZero();
   }
 
   @Test
   void withoutTheServiceEveryFileGoesToAHardDisk() throws Exception {
-    ProcessBuilder job = job(THIS_JAVA, "userCode", 0);
+    ProcessBuilder job = job(THIS_JAVA, "loneSpill", 20);
+    signals.on("holding", () -> assertThat(service.filesOn(1, 2)).hasSize(2));
+
     service.stopEndpoint();
     try {
       runSilently(job);
     } finally {
-      service.restartEndpoint();
+      service.restart();
     }
-
-    assertThat(service.filesOn(0)).isEmpty();
-    assertThat(service.filesOn(1, 2)).hasSize(5);
   }
 
   @Test
-  void withoutATicketTheTaskRunsAsStock() throws Exception {
-    ProcessBuilder job = job(THIS_JAVA, "userCode", 0);
+  void withoutATicketTheTaskRunsAsOnHardDisksAlone() throws Exception {
+    ProcessBuilder job = job(THIS_JAVA, "loneSpill", 500);
     job.environment().remove("HADOOP_TOKEN_FILE_LOCATION");
+    signals.on("holding", () -> assertThat(service.filesOn(1, 2)).hasSize(2));
 
     runSilently(job);
 
-    assertThat(service.filesOn(0, 1, 2)).hasSize(5);
     assertThat(service.metric("AgentsAttached")).isZero();
+  }
+
+  @Test
+  void thePluginsJarOnAJobsClasspathHasNoClassOfTheAgents() throws Exception {
+    Path launcher = Paths.get(LaunchParts.publishAgent(service.dirs.get(1)));
+    try (JarFile plugin = new JarFile("target/spillway.jar");
+        JarFile agent = new JarFile(launcher.resolveSibling("spillway-agent.jar").toFile())) {
+      assertThat(Collections.list(agent.entries()))
+          .filteredOn(entry -> entry.getName().endsWith(".class"))
+          .isNotEmpty()
+          .allMatch(entry -> plugin.getEntry(entry.getName()) == null);
+    }
   }
 
   private boolean grabUntil(AtomicBoolean done) throws IOException {

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
  * The files in conf/, with a real Prometheus that scrapes a NodeManager through the JMX exporter.
  */
 @Timeout(240)
+@Tag("slow")
 final class DashboardsIT {
   private final ObjectMapper json = new ObjectMapper();
   @TempDir Path home;

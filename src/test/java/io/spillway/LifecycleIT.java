@@ -15,6 +15,7 @@ import io.spillway.testing.SmallDrive;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -80,6 +81,10 @@ final class LifecycleIT {
               () -> app.nodes.reInitializeContainer(task.id(), task.launch, false),
               () -> app.nodes.rollbackLastReInitialization(task.id()));
 
+      // YARN relaunches a container only if its work dir is on a good dir, which flash may cease to
+      // be.
+      assertThat(node.context.getContainers().get(task.id()).getWorkDir())
+          .startsWith(node.home.toString());
       int lives = 1;
       for (Signals.Action rebirth : rebirths) {
         rebirth.run();
@@ -91,6 +96,18 @@ final class LifecycleIT {
       assertThat(task.finish()).isZero();
     }
     node.awaitEmptyDisks();
+  }
+
+  @Test
+  void aContainerWithoutTheAgentIsNotShownFlash() throws Exception {
+    ClusterNode node = cluster.start(settings);
+    try (RawApp app = new RawApp(cluster)) {
+      String dirs = node.home.resolve("dirs").toString();
+
+      assertThat(app.run("echo $LOCAL_DIRS $LOCAL_USER_DIRS >" + dirs)).isZero();
+
+      assertThat(Paths.get(dirs)).content().contains("/hdd1/", "/hdd2/").doesNotContain("/flash/");
+    }
   }
 
   @Test

@@ -29,7 +29,6 @@ import org.junit.jupiter.api.io.TempDir;
 final class MapReduceIT {
   private static final int MEGABYTES = 32;
   private static final long INPUT_BYTES = (long) MEGABYTES << 20;
-  private static final String TASK_FILES = "_spill_|/file\\.out|/map_|/rescued/";
 
   @TempDir Path home;
 
@@ -47,7 +46,7 @@ final class MapReduceIT {
           FileWatch hdds = new FileWatch(node.home)) {
         sort.run();
 
-        assertThat(hdds.bytesOf(TASK_FILES)).isZero();
+        assertThat(hdds.bytesOf(Sort.TASK_FILES)).isZero();
         assertThat(flash.bytesOf("_spill_")).isGreaterThan(INPUT_BYTES / 2);
         assertThat(flash.bytesOf("/file\\.out$")).isGreaterThan(INPUT_BYTES);
         assertThat(flash.bytesOf("/map_")).isPositive();
@@ -84,8 +83,8 @@ final class MapReduceIT {
         sort.run();
 
         assertThat(flash.peakFilesystemBytes()).isBetween(ceiling / 2, ceiling);
-        assertThat(first.bytesOf(TASK_FILES)).isGreaterThan(INPUT_BYTES / 8);
-        assertThat(second.bytesOf(TASK_FILES)).isGreaterThan(INPUT_BYTES / 8);
+        assertThat(first.bytesOf(Sort.TASK_FILES)).isGreaterThan(INPUT_BYTES / 8);
+        assertThat(second.bytesOf(Sort.TASK_FILES)).isGreaterThan(INPUT_BYTES / 8);
       }
       assertThat(sort.isSorted()).isTrue();
       node.awaitEmptyDisks();
@@ -143,7 +142,7 @@ final class MapReduceIT {
 
         assertThat(flash.bytesOf("/file\\.out$")).isPositive();
         assertThat(alone.bytesOf("/file\\.out$")).isPositive();
-        assertThat(besideFlash.bytesOf(TASK_FILES)).isZero();
+        assertThat(besideFlash.bytesOf(Sort.TASK_FILES)).isZero();
       }
       assertThat(sort.isSorted()).isTrue();
       assertThat(slow.figures())

@@ -23,6 +23,7 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.jar.JarOutputStream;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
  * A NodeManager daemon that is killed, paused, upgraded and rolled back under running containers.
  */
 @Timeout(240)
+@Tag("slow")
 final class RestartIT {
   @TempDir Path home;
 
@@ -107,7 +109,7 @@ final class RestartIT {
         assertThat(Files.size(agent)).isNotEqualTo(oldSize);
         task.awaitWritesUnder(drive.root);
         // The classes for a rescue are loaded only now, from the jar that has been replaced.
-        assertThat(task.write(40)).isSymbolicLink();
+        assertThat(task.write(40)).isSymbolicLink().startsWith(node.home);
 
         node.stop();
         Files.delete(node.plugin);
@@ -129,10 +131,12 @@ final class RestartIT {
     Path copy = home.resolve("spillway.jar");
     try (JarFile in = new JarFile(plugin.toFile());
         JarOutputStream out = new JarOutputStream(Files.newOutputStream(copy))) {
-      out.putNextEntry(new JarEntry("io/spillway/agent/Retired.class"));
-      out.write(new byte[10_000]);
       for (JarEntry entry : Collections.list(in.entries())) {
         out.putNextEntry(new JarEntry(entry.getName()));
+        if (entry.getName().endsWith("spillway-agent.jar")) {
+          // A jar may have anything before its first entry.
+          out.write(new byte[10_000]);
+        }
         ByteStreams.copy(in.getInputStream(entry), out);
       }
     }

@@ -31,6 +31,7 @@ import org.apache.hadoop.yarn.server.nodemanager.LinuxContainerExecutor;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,6 +42,7 @@ import org.junit.jupiter.api.io.TempDir;
  * and lib/native are then used. Without it a script stands in for the executor.
  */
 @Timeout(300)
+@Tag("slow")
 final class SecureIT {
   private static final String HADOOP_HOME = System.getenv("SPILLWAY_TEST_HADOOP_HOME");
   private static final String YARN = "daemon";
@@ -113,7 +115,7 @@ final class SecureIT {
       Path rescued = task.write(80);
 
       assertThat(onFlash).startsWith(drive.root);
-      assertThat(rescued).isSymbolicLink();
+      assertThat(rescued).isSymbolicLink().startsWith(node.home);
       for (Path file : Arrays.asList(onFlash, rescued, rescued.toRealPath())) {
         assertThat(Files.getOwner(file).getName()).isEqualTo(ANN);
         assertThat(asNodeManager("test -r " + file + " -a ! -w " + file.getParent())).isTrue();
@@ -130,14 +132,17 @@ final class SecureIT {
       Puppet task = new Puppet(ann, home, classpath).start();
       Path annsFile = task.write();
       Path bobsDir = node.localDirs.get(0).resolve("usercache/" + BOB + "/appcache/" + bob.id);
-      Path store = bobsDir.resolve("spillway-v1/container_1_0001_01_000009/blockmgr-1");
+      Path store = bobsDir.resolve("spillway-v2/container_1_0001_01_000009/blockmgr-1/shuffle_1");
       String plant =
           String.join(
               " && ",
               "mkdir -p " + store + " " + bobsDir.resolveSibling(ann.id.toString()),
               "touch " + store + "/0c+shuffle_1_1_0.data+a",
               "ln -s " + annsFile + " " + store + "/0c+shuffle_1_2_0.data+b",
-              "ln -s " + annsFile.getParent() + " " + store.resolveSibling("blockmgr-2"));
+              "ln -s "
+                  + annsFile.getParent()
+                  + " "
+                  + store.getParent().resolveSibling("blockmgr-2"));
 
       assertThat(bob.run(plant)).isZero();
 

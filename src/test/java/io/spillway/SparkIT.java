@@ -113,21 +113,22 @@ final class SparkIT {
 
       assertThat(run.results()).isEqualTo(stock);
       assertThat(run.output).containsPattern("Lost task.*Partition file .* was lost");
+      assertThat(service.metric("HooksFailed")).isZero();
     }
   }
 
   @Test
   void onANodeWithoutFlashEveryFileIsCountedWhereSparkPutsIt() throws Exception {
-    try (LocalService service = new LocalService(home, home.resolve("flash"), 2, "1g");
+    try (LocalService service = new LocalService(home, null, 2, "");
         Signals signals = new Signals(home);
         FileWatch disks = new FileWatch(home)) {
-      service.observing = true;
 
       SparkRun run = SparkRun.local(service, THIS_JAVA, EngineJars.spark3(), true, false, signals);
 
       assertThat(run.results()).isEqualTo(stock);
-      assertThat(disks.bytesOf("/spillway-v1/")).isZero();
-      assertThat(service.metric("FlashAllocatedBytes") + service.metric("SpilledBytes"))
+      assertThat(disks.bytesOf("/spillway-v")).isZero();
+      assertThat(service.metric("FlashAllocatedBytes") + service.metric("SpilledBytes")).isZero();
+      assertThat(service.metric("ObservedBytes"))
           .isGreaterThan(disks.bytesOf("/shuffle_.*\\.data$"));
       assertThat(service.metric("HooksFailed")).isZero();
     }

@@ -7,7 +7,6 @@ import io.spillway.jobs.SparkJob;
 import io.spillway.jobs.SparkRun;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.ClusterNode;
-import io.spillway.testing.EngineJars;
 import io.spillway.testing.FileWatch;
 import io.spillway.testing.Flash;
 import io.spillway.testing.Processes;
@@ -21,6 +20,7 @@ import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +28,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Spark on YARN with the external shuffle service, dynamic allocation and removeShuffle. */
 @Timeout(400)
+@Tag("slow")
 final class SparkOnYarnIT {
   private static List<String> stock;
 
@@ -41,17 +42,12 @@ final class SparkOnYarnIT {
   @ParameterizedTest
   @EnumSource
   void theShuffleServiceServesAndFreesWhatDepartedExecutorsWrote(Flash flash) throws Exception {
-    Path jars = EngineJars.spark3();
+
     try (SmallDrive drive = new SmallDrive(home, flash.megabytes);
         Cluster cluster = new Cluster(home);
         Signals signals = flash.signals(home, drive)) {
       Configuration settings = cluster.nodeSettings(drive.root.resolve("yarn"));
-      String service = YarnConfiguration.NM_AUX_SERVICES + ".spark_shuffle";
-      int port = Processes.freePort();
-      settings.set(YarnConfiguration.NM_AUX_SERVICES, "spark_shuffle,spillway");
-      settings.set(service + ".class", "org.apache.spark.network.yarn.YarnShuffleService");
-      settings.set(service + ".classpath", jars + "/*");
-      settings.setInt("spark.shuffle.service.port", port);
+      int port = SparkRun.addShuffleService(settings);
       settings.setInt(YarnConfiguration.NM_PMEM_MB, 2560);
       ClusterNode node = cluster.start(settings);
       List<Path> held = new ArrayList<>();
@@ -67,7 +63,12 @@ final class SparkOnYarnIT {
       node.awaitEmptyDisks();
       Map<String, Long> jmx = node.figures();
       assertThat(jmx).containsEntry("HooksFailed", 0L).containsEntry("FlashReservedBytes", 0L);
-      assertThat(held).hasSize(8);
+      // An output that has just been moved is in two places for a moment.
+      assertThat(
+              held.stream()
+                  .map(file -> file.toString().replaceAll(".*[/+](shuffle_\\w+\\.data).*", "$1"))
+                  .distinct())
+          .hasSize(8);
       if (flash == Flash.ROOMY) {
         assertThat(held).allMatch(file -> file.startsWith(drive.root));
         assertThat(jmx.get("FlashFetchBytes")).isPositive();
@@ -80,25 +81,17 @@ final class SparkOnYarnIT {
 
   private static ProcessBuilder submit(Cluster cluster, int port, Flash flash, Signals signals)
       throws Exception {
-    List<String> settings = SparkRun.settings(flash == Flash.FILLING);
+    List<String> settings =
+        SparkRun.withDepartingExecutors(port, SparkRun.settings(flash == Flash.FILLING));
     Collections.addAll(
         settings,
-        "spark.executor.memory=600m",
         // Makes Spark put a variable before the java of its command.
         "spark.executor.extraLibraryPath=/nowhere",
-        "spark.shuffle.service.enabled=true",
-        "spark.shuffle.service.port=" + port,
-        "spark.shuffle.service.removeShuffle=true",
-        "spark.shuffle.service.fetch.rdd.enabled=true",
+
         // With roomy flash every fetch goes through the service to disk; otherwise it is
         // host-local.
         "spark.shuffle.readHostLocalDisk=" + (flash != Flash.ROOMY),
-        "spark.network.maxRemoteBlockSizeFetchToMem=100k",
-        "spark.dynamicAllocation.enabled=true",
-        "spark.dynamicAllocation.initialExecutors=1",
-        "spark.dynamicAllocation.maxExecutors=1",
-        "spark.dynamicAllocation.schedulerBacklogTimeout=1s",
-        "spark.dynamicAllocation.executorIdleTimeout=4s");
+        "spark.network.maxRemoteBlockSizeFetchToMem=100k");
     return SparkRun.submit(cluster, settings, SparkJob.class, signals.dir.toString(), "true");
   }
 

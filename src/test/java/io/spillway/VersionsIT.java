@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,6 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * ResourceManager, which Spillway never meets, are the build's own version.
  */
 @Timeout(400)
+@Tag("slow")
 final class VersionsIT {
   /** The node's Hadoop and Java, then the job's. CI runs the first three, and bin/matrix all. */
   private static final String[] MATRIX = {
@@ -97,7 +99,8 @@ final class VersionsIT {
       try (RawApp app = new RawApp(cluster)) {
         Puppet task = new Puppet(app, home, classpath, jobJavaHome);
 
-        assertThat(task.start().write(80)).isSymbolicLink();
+        assertThat(task.start().order("dirs")).contains("/hdd1/").doesNotContain("/flash/");
+        assertThat(task.write(80)).isSymbolicLink().startsWith(node.home);
         assertThat(task.finish()).isZero();
       }
       drive.takeInodes(0);

@@ -3,31 +3,47 @@ package io.spillway.agent;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.spillway.agent.client.Client;
+import io.spillway.agent.client.Diagnostics;
+import io.spillway.agent.engine.Engine;
+import io.spillway.agent.file.Mover;
 import io.spillway.protocol.Fault;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The agent's one thread. Once a second it watches unhooked files and moves cold output. */
-final class Housekeeper implements Runnable {
+/** The agent's one thread. Once a second it says whether the JVM is busy, and moves cold output. */
+final class Housekeeper extends Thread {
   private static final long ROUND_MILLIS = 1000;
+  private static final long STACK_BYTES = 256 << 10;
 
   /** Using more than this share of a core, a JVM is taken to be running tasks. */
   private static final double BUSY_SHARE = 0.1;
 
   private static final long NANOS_PER_CPU_TICK = MILLISECONDS.toNanos(10);
 
-  private final Agent agent;
+  // Counted from the field after the name in /proc/self/stat.
+  private static final int USER_TICKS_FIELD = 11;
+  private static final int SYSTEM_TICKS_FIELD = 12;
 
-  private Housekeeper(Agent agent) {
+  private final ContainerAgent agent;
+  private final List<Engine> engines;
+  private final Client client;
+  private final Diagnostics diagnostics;
+
+  /** Made in the first round, which a short-lived JVM never reaches. */
+  private @Nullable Mover mover;
+
+  Housekeeper(ContainerAgent agent, List<Engine> engines, Client client, Diagnostics diagnostics) {
+    super(null, null, "spillway", STACK_BYTES);
     this.agent = agent;
-  }
-
-  static void start(Agent agent) {
-    Thread thread = new Thread(null, new Housekeeper(agent), "spillway", 256 << 10);
-    thread.setDaemon(true);
-    thread.setContextClassLoader(null);
-    thread.start();
+    this.engines = engines;
+    this.client = client;
+    this.diagnostics = diagnostics;
+    setDaemon(true);
+    setContextClassLoader(null);
   }
 
   @Override
@@ -36,11 +52,13 @@ final class Housekeeper implements Runnable {
     while (true) {
       try {
         round();
+      } catch (InterruptedException | SecurityException e) {
+        // The job may interrupt every thread, or forbid what a round needs. Neither is a fault.
       } catch (Throwable e) {
         // An uncaught error would end the task's JVM.
-        if (!reported && !(e instanceof InterruptedException)) {
+        if (!reported) {
           reported = true;
-          reportQuietly();
+          reportQuietly(e);
         }
       }
     }
@@ -53,13 +71,16 @@ final class Housekeeper implements Runnable {
     long cpuBefore = cpuNanos();
     Thread.sleep(ROUND_MILLIS / 2);
     boolean busy = cpuNanos() - cpuBefore > BUSY_SHARE * (System.nanoTime() - start);
-    agent.hadoop.watchAllocations();
-    agent.mover.moveWhatIsCold(busy);
+    if (mover == null) {
+      mover = agent.moverFor(engines);
+    }
+    mover.moveWhatIsCold(busy);
+    client.reportWaitingFaults();
   }
 
-  private void reportQuietly() {
+  private void reportQuietly(Throwable cause) {
     try {
-      agent.client.report(Fault.HOOK_THREW);
+      diagnostics.fault(Fault.HOOK_THREW, "the agent's thread", cause);
     } catch (Throwable e) {
       // Most likely the JVM is out of memory, which is the task's to report.
     }
@@ -68,6 +89,8 @@ final class Housekeeper implements Runnable {
   private static long cpuNanos() throws IOException {
     String stat = new String(Files.readAllBytes(Paths.get("/proc/self/stat")), US_ASCII);
     String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
-    return (Long.parseLong(fields[11]) + Long.parseLong(fields[12])) * NANOS_PER_CPU_TICK;
+    long ticks =
+        Long.parseLong(fields[USER_TICKS_FIELD]) + Long.parseLong(fields[SYSTEM_TICKS_FIELD]);
+    return ticks * NANOS_PER_CPU_TICK;
   }
 }

@@ -1,7 +1,7 @@
 package io.spillway.cli;
 
 import com.google.common.xml.XmlEscapers;
-import io.spillway.metrics.Words;
+import io.spillway.metrics.Format;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -49,15 +49,15 @@ final class Check extends Subcommand {
               disk.dir,
               disk.looksLike,
               disk.setAs,
-              sized ? Words.bytes((double) disk.capacityBytes) : "",
-              sized ? Words.percent(disk.usedShare) : ""));
+              sized ? Format.bytes((double) disk.capacityBytes) : "",
+              sized ? Format.percent(disk.usedShare) : ""));
     }
     if (rows.size() > 1) {
       table(rows);
       out().println();
     }
-    found.problems.forEach(problem -> out().println("Problem: " + Words.plain(problem)));
-    found.notes.forEach(note -> out().println("Note: " + Words.plain(note)));
+    found.problems.forEach(problem -> out().println("Problem: " + Format.plain(problem)));
+    found.notes.forEach(note -> out().println("Note: " + Format.plain(note)));
     if (!found.linesToSet.isEmpty()) {
       out().printf("%nSet these in yarn-site.xml, in place of any of the same name:%n%n");
       found.linesToSet.forEach(

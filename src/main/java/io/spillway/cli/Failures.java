@@ -1,7 +1,7 @@
 package io.spillway.cli;
 
 import com.google.common.base.CharMatcher;
-import io.spillway.metrics.Words;
+import io.spillway.metrics.Format;
 import java.nio.file.FileSystemException;
 import org.apache.log4j.LogManager;
 import org.apache.log4j.spi.ThrowableRendererSupport;
@@ -44,6 +44,6 @@ final class Failures {
     if (message == null || failure instanceof FileSystemException) {
       message = failure.getClass().getSimpleName() + (message == null ? "" : ": " + message);
     }
-    return Words.plain(CharMatcher.whitespace().trimAndCollapseFrom(message, ' '));
+    return Format.plain(CharMatcher.whitespace().trimAndCollapseFrom(message, ' '));
   }
 }

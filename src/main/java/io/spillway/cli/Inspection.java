@@ -94,7 +94,7 @@ final class Inspection {
             + ": "
             + dir.path
             + " ";
-    Reading reading = new Probe(Paths.get(dir.path), dir.flash && settings.requireMount).read();
+    Reading reading = Probe.of(dir, settings).read();
     // The NodeManager makes a dir that is missing.
     if (reading.health() != Health.READY && reading.health() != Health.MISSING) {
       problems.add(key + Probe.explain(reading.health()));

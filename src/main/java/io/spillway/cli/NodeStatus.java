@@ -7,7 +7,7 @@ import com.google.gson.Gson;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.annotations.SerializedName;
-import io.spillway.metrics.Words;
+import io.spillway.metrics.Format;
 import io.spillway.placement.Health;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -84,13 +84,13 @@ final class NodeStatus {
       if (!draining) {
         return health.equals(Health.READY.name()) && !usable
             ? "left out by YARN"
-            : Words.of(health);
+            : Format.of(health);
       }
       if (drained) {
         return "drained";
       }
       if (!isReadable(health)) {
-        return Words.of(health) + ": not known to be drained";
+        return Format.of(health) + ": not known to be drained";
       }
       return applications == 0
           ? "draining: being scanned"

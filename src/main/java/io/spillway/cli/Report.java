@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.Range;
 import io.spillway.history.HistoryWriter;
-import io.spillway.metrics.Words;
+import io.spillway.metrics.Format;
 import io.spillway.settings.Settings;
 import io.spillway.sizing.Findings;
 import io.spillway.sizing.Fleet;
@@ -198,7 +198,7 @@ final class Report extends Subcommand {
         reading.reach((index + 1.0) / files.size());
       }
     }
-    fleet.leftOut().forEach(file -> err().println(Words.plain(file.problem)));
+    fleet.leftOut().forEach(file -> err().println(Format.plain(file.problem)));
     if (fleet.isEmpty()) {
       throw new IOException(
           "No history was found in "
@@ -236,7 +236,7 @@ final class Report extends Subcommand {
             + " must be between "
             + BigDecimal.valueOf(least).stripTrailingZeros().toPlainString()
             + " and "
-            + Words.number(most)
+            + Format.number(most)
             + ", not "
             + value
             + ".");

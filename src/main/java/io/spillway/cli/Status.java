@@ -1,11 +1,11 @@
 package io.spillway.cli;
 
-import static io.spillway.metrics.Words.percent;
+import static io.spillway.metrics.Format.percent;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.CaseFormat;
 import com.google.common.base.Throwables;
-import io.spillway.metrics.Words;
+import io.spillway.metrics.Format;
 import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
@@ -102,7 +102,7 @@ final class Status extends Subcommand {
               || cause instanceof SocketTimeoutException;
       err()
           .println(
-              Words.plain(
+              Format.plain(
                   "Could not read " + web.address + ": " + (network ? cause : e.getMessage())));
       return EXIT_NODE_UNREADABLE;
     }
@@ -116,7 +116,7 @@ final class Status extends Subcommand {
   }
 
   private void print(NodeStatus status) {
-    out().printf("Spillway %s at %s%n%n", Words.plain(status.version), status.node);
+    out().printf("Spillway %s at %s%n%n", Format.plain(status.version), status.node);
     if (status.dirs.stream().noneMatch(dir -> dir.flash)) {
       out()
           .printf(
@@ -149,7 +149,7 @@ final class Status extends Subcommand {
         status.overflowsByReason.entrySet().stream()
             .map(
                 reason ->
-                    Words.of(
+                    Format.of(
                             CaseFormat.UPPER_CAMEL.to(CaseFormat.UPPER_UNDERSCORE, reason.getKey()))
                         + " "
                         + reason.getValue())
@@ -201,12 +201,12 @@ final class Status extends Subcommand {
     }
     String budget =
         dir.writeBudgetSpent > 0 ? "; " + percent(dir.writeBudgetSpent) + " of a day's budget" : "";
-    return Words.number((double) dir.writtenSinceBootBytes / dir.capacityBytes)
+    return Format.number((double) dir.writtenSinceBootBytes / dir.capacityBytes)
         + " drive writes since boot"
         + budget;
   }
 
   private static String bytes(long bytes) {
-    return Words.bytes((double) bytes);
+    return Format.bytes((double) bytes);
   }
 }

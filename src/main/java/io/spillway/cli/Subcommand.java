@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.gson.GsonBuilder;
-import io.spillway.metrics.Words;
+import io.spillway.metrics.Format;
 import java.io.File;
 import java.io.PrintWriter;
 import java.util.List;
@@ -61,7 +61,7 @@ abstract class Subcommand implements Callable<Integer> {
       for (int column = 0; column < row.size(); column++) {
         int at = column;
         int width = rows.stream().mapToInt(each -> each.get(at).length()).max().orElse(0);
-        line.append("  ").append(Strings.padEnd(Words.plain(row.get(column)), width, ' '));
+        line.append("  ").append(Strings.padEnd(Format.plain(row.get(column)), width, ' '));
       }
       out().println(CharMatcher.is(' ').trimTrailingFrom(line));
     }

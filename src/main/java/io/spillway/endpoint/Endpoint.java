@@ -90,7 +90,9 @@ public final class Endpoint implements Closeable {
     long nextTick = System.nanoTime();
     while (!closed) {
       try {
-        selector.select(TICK_MILLIS);
+        // With no agent connected there is nothing to time, unless accepting has been paused.
+        boolean idle = selector.keys().size() == 1 && server.keyFor(selector).interestOps() != 0;
+        selector.select(idle ? 0 : TICK_MILLIS);
         for (Iterator<SelectionKey> ready = selector.selectedKeys().iterator(); ready.hasNext(); ) {
           SelectionKey key = ready.next();
           ready.remove();

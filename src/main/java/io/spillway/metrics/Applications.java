@@ -65,10 +65,10 @@ public final class Applications implements ApplicationsMXBean {
 
   /** The line for the log when an application has ended. */
   public static String summary(ApplicationStatus app) {
-    String who = "Spillway: " + app.id + " of " + Words.plain(app.user) + " wrote ";
+    String who = "Spillway: " + app.id + " of " + Format.plain(app.user) + " wrote ";
     if (app.written(Reason.OBSERVED) > 0) {
       return who
-          + Words.bytes((double) app.written(Reason.OBSERVED))
+          + Format.bytes((double) app.written(Reason.OBSERVED))
           + " on hard disks; this node has no flash";
     }
     String why =
@@ -76,14 +76,15 @@ public final class Applications implements ApplicationsMXBean {
             .filter(Reason::isOverflow)
             .sorted(Comparator.comparingLong(app::written).reversed())
             .map(
-                reason -> Words.of(reason.name()) + " " + Words.bytes((double) app.written(reason)))
+                reason ->
+                    Format.of(reason.name()) + " " + Format.bytes((double) app.written(reason)))
             .collect(joining(", "));
     return who
-        + Words.bytes((double) app.written(Reason.FLASH_HAS_ROOM))
+        + Format.bytes((double) app.written(Reason.FLASH_HAS_ROOM))
         + " on flash and spilled "
         + (why.isEmpty()
             ? "nothing"
-            : Words.bytes((double) app.overflowedBytes()) + " to hard disks: " + why);
+            : Format.bytes((double) app.overflowedBytes()) + " to hard disks: " + why);
   }
 
   private List<Row> top(ToLongFunction<Row> figure) {

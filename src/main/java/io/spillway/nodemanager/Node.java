@@ -9,17 +9,35 @@ import io.spillway.metrics.Applications;
 import io.spillway.metrics.Metrics;
 import io.spillway.metrics.Publisher;
 import io.spillway.metrics.Trace;
+import io.spillway.nodemanager.cleanup.Sweeper;
+import io.spillway.nodemanager.disks.DiskCheck;
+import io.spillway.nodemanager.disks.Remounts;
+import io.spillway.nodemanager.disks.VolumeWatch;
+import io.spillway.nodemanager.disks.WearWatch;
+import io.spillway.nodemanager.disks.YarnDirs;
+import io.spillway.nodemanager.engine.ServedFiles;
+import io.spillway.nodemanager.engine.ShuffleReads;
+import io.spillway.nodemanager.engine.SparkShuffleService;
+import io.spillway.nodemanager.launch.AgentService;
+import io.spillway.nodemanager.launch.HiddenFlash;
+import io.spillway.nodemanager.launch.Launches;
+import io.spillway.nodemanager.launch.NodeAllocator;
+import io.spillway.nodemanager.launch.Runtimes;
+import io.spillway.nodemanager.support.Background;
 import io.spillway.placement.ApplicationStatus;
 import io.spillway.placement.Ceiling;
+import io.spillway.placement.Health;
 import io.spillway.placement.Ledger;
-import io.spillway.protocol.Message;
+import io.spillway.protocol.PlacementService;
 import io.spillway.settings.LocalDir;
 import io.spillway.settings.Settings;
+import io.spillway.volume.Probe;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import javax.management.ObjectName;
@@ -41,54 +59,84 @@ import org.slf4j.LoggerFactory;
 public final class Node {
   private static final Logger LOG = LoggerFactory.getLogger(Node.class);
 
+  private static final long HISTORY_MILLIS = 1000;
+  private static final long SITE_MILLIS = 1000;
+  private static final long SWEEP_MILLIS = 2000;
+  private static final long READS_MILLIS = 250;
+  private static final long SERVICES_MILLIS = 2000;
+
   private final Context context;
   private final Configuration conf;
-  private final Settings settings;
+
   private final List<String> dirs;
   private final Metrics metrics = new Metrics();
-  private final Chores chores = new Chores(metrics);
+  private final Background background = new Background(metrics, this::isIdle);
   private final Ledger ledger;
-  private final Launches launches;
 
   /** What {@link #stop} undoes, last first. */
-  private final Deque<Chores.Round> undo = new ArrayDeque<>();
+  private final Deque<Background.Round> undo = new ArrayDeque<>();
 
-  /** The settings with the changes that have been made while running. */
-  private volatile Settings live;
+  /** With the changes that have been made while running. */
+  private volatile Settings settings;
 
-  private volatile boolean serving;
+  /** Null unless containers are being served. */
+  private volatile @Nullable Launches launches;
+
   private @Nullable HistoryWatch history;
 
   public Node(Context context, Configuration conf) {
     this.context = context;
     this.conf = conf;
     settings = new Settings(conf);
-    live = settings;
+
     dirs = settings.paths();
     List<Ceiling> ceilings = Lists.transform(settings.localDirs, dir -> dir.ceiling);
     ledger = new Ledger(ceilings, settings.flashVolumes(), metrics, System::nanoTime);
-    launches = new Launches(settings, new Runtimes(conf), ledger, metrics);
+
     for (String key : Settings.unknownKeys(conf)) {
       LOG.warn("{} is not a setting of Spillway's, and is ignored.", key);
+    }
+  }
+
+  /**
+   * Sets aside what a flash drive held before it was mounted again. It must run before any shuffle
+   * service starts, since reducers that waited for a restart fetch at once.
+   */
+  public static void beforeServices(Configuration conf) {
+    try (Background background = new Background(new Metrics())) {
+      Settings settings = Settings.asFarAsValid(conf, new ArrayList<>());
+      for (LocalDir dir : settings.localDirs) {
+        if (dir.flash) {
+          background.briefly(
+              "look at " + dir.path,
+              () -> {
+                if (Probe.of(dir, settings).read().health() == Health.READY) {
+                  new Remounts(Paths.get(dir.path)).check();
+                }
+              });
+        }
+      }
     }
   }
 
   /** Takes the dir that survives a restart, or null if containers do not. */
   public void start(@Nullable Path recoveryDir) {
     apply(settings);
-    chores.once("publish its metrics", this::publishMetrics);
-    chores.once("watch the disks", this::watchVolumes);
-    chores.once("start its history", this::keepHistory);
+    background.once("publish its metrics", this::publishMetrics);
+    background.once("watch the disks", this::watchVolumes);
+    background.once("start its history", this::keepHistory);
     if (settings.flashVolumes() != 0) {
-      chores.once("watch yarn-site.xml", this::watchSite);
-      chores.once(
+      background.once("watch yarn-site.xml", this::watchSite);
+      background.once(
           "find what it needs in this NodeManager, and stands aside: YARN runs as stock",
           () -> {
+            HiddenFlash hiddenFlash = new HiddenFlash(settings);
             attachTo(new YarnDirs(context.getLocalDirsHandler()));
-            chores.once("start serving containers", () -> serve(recoveryDir));
+            background.once("start serving containers", () -> serve(hiddenFlash, recoveryDir));
           });
-    } else if (dirs.size() <= Message.MAX_VOLUMES) {
-      chores.once("start observing containers", () -> serve(recoveryDir));
+    } else if (dirs.size() <= PlacementService.MAX_VOLUMES) {
+      background.once(
+          "start observing containers", () -> serve(new HiddenFlash(settings), recoveryDir));
     }
     LOG.info(
         "Spillway started with flash dirs {}",
@@ -99,8 +147,10 @@ public final class Node {
   }
 
   public void containerEntered(Container container, ContainerState state) {
-    if (serving) {
-      chores.once("follow a container", () -> launches.entered(container, state));
+    background.once("wake its watchers", background::wake);
+    Launches serving = launches;
+    if (serving != null) {
+      background.once("follow a container", () -> serving.entered(container, state));
     }
   }
 
@@ -113,14 +163,18 @@ public final class Node {
   }
 
   public void stop() {
-    serving = false;
+    launches = null;
     if (history != null) {
-      chores.briefly("finish its history", history::record);
+      background.briefly("finish its history", history::record);
     }
-    chores.close();
+    background.close();
     while (!undo.isEmpty()) {
-      chores.once("stop", undo.pop());
+      background.once("stop", undo.pop());
     }
+  }
+
+  private boolean isIdle() {
+    return context.getApplications().values().stream().noneMatch(Sweeper::isRunning);
   }
 
   private void publishMetrics() {
@@ -139,7 +193,7 @@ public final class Node {
             settings.stateDir().resolve(HistoryWriter.DIR),
             () -> requireNonNull(context.getNodeId(), "the node has no name yet").getHost());
     history = new HistoryWatch(ledger, writer);
-    chores.every(1000, "keep its history", history::look);
+    background.every(HISTORY_MILLIS, "keep its history", history::look);
   }
 
   private void watchSite() throws Exception {
@@ -148,12 +202,12 @@ public final class Node {
       SiteWatch watch =
           new SiteWatch(
               Paths.get(site.toURI()), conf, YarnConfiguration::new, this::apply, metrics);
-      chores.every(1000, "read " + site.getPath(), watch::round);
+      background.every(SITE_MILLIS, "read " + site.getPath(), watch::round);
     }
   }
 
   private void apply(Settings changed) {
-    live = changed;
+    settings = changed;
     for (int volume = 0; volume < dirs.size(); volume++) {
       LocalDir dir = changed.localDirs.get(volume);
       ledger.configure(volume, dir.ceiling, dir.draining);
@@ -162,11 +216,12 @@ public final class Node {
 
   private void watchVolumes() {
     for (int volume = 0; volume < dirs.size(); volume++) {
-      new VolumeWatch(volume, () -> live, ledger).start(chores);
+      new VolumeWatch(volume, () -> settings, ledger).start(background);
       if (settings.localDirs.get(volume).flash) {
         int drive = volume;
-        chores.once(
-            "start a write budget", () -> new WearWatch(drive, () -> live, ledger).start(chores));
+        background.once(
+            "start a write budget",
+            () -> new WearWatch(drive, () -> settings, ledger).start(background));
       }
     }
     LocalDirsHandlerService handler = context.getLocalDirsHandler();
@@ -187,27 +242,36 @@ public final class Node {
     for (int volume = 0; volume < dirs.size(); volume++) {
       if (settings.localDirs.get(volume).flash) {
         DiskCheck check = new DiskCheck(volume, dirs.get(volume), ledger, yarn);
-        chores.nowAndEvery(
+        background.every(
             DiskCheck.ROUND_MILLIS, "tell YARN about " + dirs.get(volume), check::round);
       }
     }
-    chores.sparingly(2000, "sweep", new Sweeper(settings, context, ledger, metrics)::sweep);
-    chores.sparingly(250, "see what is being read", this::noteReads);
+    background.soonAndSparingly(
+        SWEEP_MILLIS, "sweep", new Sweeper(settings, context, ledger, metrics)::sweep);
+    background.soonAndSparingly(READS_MILLIS, "see what is being read", this::noteReads);
+    background.every(
+        SERVICES_MILLIS,
+        "make Spark's shuffle service check the files that it serves",
+        new SparkShuffleService(context, new ServedFiles(settings, ledger))::guardNewServices);
   }
 
-  private void serve(@Nullable Path recoveryDir) throws Exception {
-    serving = true;
+  private void serve(HiddenFlash hiddenFlash, @Nullable Path recoveryDir) throws Exception {
+    Launches serving =
+        new Launches(settings, new Runtimes(conf, System.getenv()), hiddenFlash, ledger, metrics);
+    launches = serving;
     context.getApplications().values().stream()
         .filter(Sweeper::isRunning)
         .forEach(app -> ledger.applicationStarted(app.getAppId().toString(), app.getUser()));
-    context.getContainers().values().forEach(launches::adopt);
-    AgentService agents = new AgentService(settings, ledger, metrics, chores, recoveryDir);
+    for (Container container : context.getContainers().values()) {
+      serving.adopt(container);
+    }
+    AgentService agents = new AgentService(settings, ledger, metrics, background, recoveryDir);
     undo.push(agents::close);
-    launches.startAdding(new Launches.Agents(agents.jar, agents.identity, agents.port()));
+    serving.startAdding(agents);
   }
 
   private void noteReads() throws IOException {
-    if (ledger.wantsReads()) {
+    if (ledger.needsOutputReads()) {
       ShuffleReads.applications().forEach(ledger::outputRead);
     }
   }

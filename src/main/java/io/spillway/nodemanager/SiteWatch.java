@@ -50,7 +50,9 @@ final class SiteWatch {
       Metrics metrics)
       throws IOException {
     this.file = file;
-    this.started = started;
+    // Hadoop reads a Configuration's files again whenever a class such as JobConf is first loaded.
+    this.started = new Configuration(false);
+    started.forEach(entry -> this.started.set(entry.getKey(), entry.getValue()));
     this.files = files;
     this.apply = apply;
     this.metrics = metrics;

@@ -24,7 +24,7 @@ final class Container {
   }
 
   boolean keepsWorkDirOnHdd() {
-    return role == Role.SPARK_EXECUTOR || role == Role.RELAUNCHABLE;
+    return role == Role.LONG_LIVED;
   }
 
   boolean isRetry() {

@@ -58,7 +58,7 @@ public final class Ledger {
   }
 
   /** Whether it matters now which applications' output is being read. */
-  public synchronized boolean wantsReads() {
+  public synchronized boolean needsOutputReads() {
     return node.movePolicy.wantsRoom();
   }
 
@@ -112,7 +112,7 @@ public final class Ledger {
   }
 
   /** The volume for a container's work dir, or {@link PlacementService#NO_VOLUME}. */
-  public synchronized int placeScratch(String containerId) {
+  public synchronized int placeWorkDir(String containerId) {
     Container container = containers.get(containerId);
     if (container == null) {
       return placeForNodeManager(0, Volumes.ANY);

@@ -6,11 +6,9 @@ public enum Role {
   /** A task that is recognisably not the first attempt. */
   RETRIED_TASK,
   /**
-   * An executor is given the retries of its own tasks, so if it lost its work dir they would all
-   * fail.
+   * A container that outlives failures, and so must not lose its work dir: YARN may launch it there
+   * again, or it is given the retries of its own tasks, as a Spark executor is.
    */
-  SPARK_EXECUTOR,
-  /** YARN may launch the container again in the same work dir, which must then still be usable. */
-  RELAUNCHABLE,
+  LONG_LIVED,
   APPLICATION_MASTER
 }

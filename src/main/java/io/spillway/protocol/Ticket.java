@@ -12,6 +12,10 @@ import java.util.List;
 /** All that an agent needs to know. It travels as a secret key in the container's credentials. */
 public final class Ticket {
   public static final String ALIAS = "io.spillway.ticket";
+
+  /** The variable with the flash dirs that YARN gave a container, which LOCAL_DIRS leaves out. */
+  public static final String FLASH_DIRS = "SPILLWAY_FLASH_DIRS";
+
   public static final int SECRET_BYTES = 32;
   private static final int VERSION = 1;
 

@@ -10,13 +10,17 @@ public final class LocalDir {
   /** Spelled as YARN spells it in LOCAL_DIRS. */
   public final String path;
 
+  /** With its symbolic links resolved. */
+  public final String realPath;
+
   public final boolean flash;
   public final boolean draining;
   public final Ceiling ceiling;
 
-  LocalDir(String path, boolean flash, boolean draining, Ceiling ceiling) {
+  LocalDir(String path, String realPath, boolean flash, boolean draining, Ceiling ceiling) {
     this.draining = draining;
     this.path = path;
+    this.realPath = realPath;
     this.flash = flash;
     this.ceiling = ceiling;
   }

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.spillway.placement.Ceiling;
-import io.spillway.protocol.Message;
+import io.spillway.protocol.PlacementService;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -120,13 +120,13 @@ public final class Settings {
               + LOCAL_DIRS
               + ".");
     }
-    if (!realFlash.isEmpty() && paths.size() > Message.MAX_VOLUMES) {
+    if (!realFlash.isEmpty() && paths.size() > PlacementService.MAX_VOLUMES) {
       problems.add(
           LOCAL_DIRS
               + ": "
               + paths.size()
               + " dirs are too many. List at most "
-              + Message.MAX_VOLUMES
+              + PlacementService.MAX_VOLUMES
               + ".");
     }
     ImmutableList.Builder<LocalDir> dirs = ImmutableList.builder();
@@ -135,6 +135,7 @@ public final class Settings {
       dirs.add(
           new LocalDir(
               path,
+              real(path),
               flash,
               realDraining.contains(real(path)),
               flash ? flashCeiling : ceilings.hdd()));

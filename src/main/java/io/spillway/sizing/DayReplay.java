@@ -4,6 +4,7 @@ import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Table;
 import io.spillway.history.FileEvent;
 import io.spillway.history.HistoryFile;
+import io.spillway.placement.Journal;
 import io.spillway.protocol.Kind;
 import io.spillway.sizing.ModelledDrive.Placed;
 import java.io.IOException;
@@ -14,7 +15,6 @@ import java.util.Map;
 
 /** Plays the trace in one file of a history to a {@link ModelledDrive}. */
 final class DayReplay {
-  private static final int INDEX_BYTES_PER_SEGMENT = 16;
 
   private final ModelledDrive drive;
   private final double scale;
@@ -74,7 +74,7 @@ final class DayReplay {
       flashBytes += sample.isOnFlash() ? (double) bytes : 0;
     }
     // The policy learns the size of an application's segments from its indexes.
-    long indexBytes = (long) (event.segments * scale * INDEX_BYTES_PER_SEGMENT);
+    long indexBytes = (long) (event.segments * scale * Journal.INDEX_BYTES_PER_SEGMENT);
     if (indexBytes > 0) {
       Placed index = drive.create(app, Kind.INDEX, indexBytes, indexBytes);
       drive.finish(index);

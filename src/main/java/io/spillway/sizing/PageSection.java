@@ -1,11 +1,11 @@
 package io.spillway.sizing;
 
-import static io.spillway.metrics.Words.bytes;
-import static io.spillway.metrics.Words.number;
-import static io.spillway.metrics.Words.percent;
+import static io.spillway.metrics.Format.bytes;
+import static io.spillway.metrics.Format.number;
+import static io.spillway.metrics.Format.percent;
 
 import com.google.common.collect.ImmutableMap;
-import io.spillway.metrics.Words;
+import io.spillway.metrics.Format;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -46,7 +46,7 @@ final class PageSection {
 
   static PageSection drives(Sizing sizing) {
     PageSection section =
-        new PageSection(new Chart("Share on flash by drive size", 1, Words::percent));
+        new PageSection(new Chart("Share on flash by drive size", 1, Format::percent));
     for (Sizing.Drive drive : sizing.drives) {
       String size = bytes((double) drive.bytes);
       String share = percent(drive.flashShare);
@@ -69,7 +69,7 @@ final class PageSection {
   static PageSection temporaryData(Sizing sizing) {
     PageSection section =
         new PageSection(
-            new Chart("Temporary data over time", sizing.temporaryBytes.max, Words::bytes));
+            new Chart("Temporary data over time", sizing.temporaryBytes.max, Format::bytes));
     List<Sizing.Period> periods = sizing.temporaryBytesOverTime;
     long firstMillis = periods.get(0).startMillis;
     long spanMillis = periods.get(periods.size() - 1).startMillis - firstMillis;
@@ -96,7 +96,7 @@ final class PageSection {
   }
 
   static PageSection load(Sizing sizing) {
-    PageSection section = new PageSection(new Chart("Utilisation at p95", 1, Words::percent));
+    PageSection section = new PageSection(new Chart("Utilisation at p95", 1, Format::percent));
     Map<String, Sizing.Load> tiers = new LinkedHashMap<>();
     if (sizing.hdd != null) {
       tiers.put("Hard disk", sizing.hdd);
@@ -113,12 +113,12 @@ final class PageSection {
                   name,
                   number(load.drivesPerNode),
                   rate(load.bytesPerSecond, value -> bytes(value) + "/s"),
-                  rate(load.operationsPerSecond, Words::number),
-                  rate(load.utilisation, Words::percent)));
+                  rate(load.operationsPerSecond, Format::number),
+                  rate(load.utilisation, Format::percent)));
         });
     Sizing.Rate cpu = sizing.cpuUtilisation;
     section.chart.bar(bars, "CPU", cpu.p95, percent(cpu.p95), false);
-    section.rows.add(Arrays.asList("CPU", "", "", "", rate(cpu, Words::percent)));
+    section.rows.add(Arrays.asList("CPU", "", "", "", rate(cpu, Format::percent)));
     return section;
   }
 

@@ -23,17 +23,20 @@ public final class Dirs {
 
   private Dirs() {}
 
-  public static void forEachChild(Path dir, Consumer<Path> action) {
+  /** Returns whether it has seen all of the dir's children. */
+  public static boolean forEachChild(Path dir, Consumer<Path> action) {
     if (!Files.isDirectory(dir, NOFOLLOW_LINKS)) {
-      return;
+      return false;
     }
     // Through ".", so that a pipe put in the dir's place fails to open rather than blocks.
     try (DirectoryStream<Path> children = Files.newDirectoryStream(dir.resolve("."))) {
       for (Path child : children) {
         action.accept(dir.resolve(child.getFileName()));
       }
+      return true;
     } catch (IOException | DirectoryIteratorException e) {
       // Deleted meanwhile, or private to its user.
+      return false;
     }
   }
 

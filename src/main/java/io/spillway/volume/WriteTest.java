@@ -2,14 +2,11 @@ package io.spillway.volume;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import com.google.common.base.Splitter;
 import io.spillway.placement.Health;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import org.apache.hadoop.util.Shell;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,33 +15,50 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WriteTest {
   private static final String FILE = ".spillway-probe";
+
+  /** The dir that is made and deleted again. */
+  public static final String DIR = FILE + ".dir";
+
   private static final long LOW_FREE_BYTES = 1 << 20;
 
-  /** Running containers and launches under way keep this many inodes, or 2% if that is more. */
-  private static final long LOW_FREE_INODES = 128;
+  private static final long FLASH_MILLIS = 100;
+  private static final long HDD_MILLIS = 5000;
+
+  /** How often a round on flash writes through to the device. */
+  private static final long THOROUGH_NANOS = SECONDS.toNanos(1);
+
+  private static final long FLASH_HUNG_SECONDS = 3;
+
+  /** A busy hard disk can keep a healthy write waiting for many seconds. */
+  private static final long HDD_HUNG_SECONDS = 60;
 
   private final Path dir;
   private final boolean flash;
+  private final Inodes inodes;
   private volatile Health verdict = Health.READY;
   private volatile @Nullable Long startedAt;
-  private int rounds;
+  private long thoroughDueAt = System.nanoTime();
 
   public WriteTest(Path dir, boolean flash) {
     this.dir = dir;
     this.flash = flash;
+    inodes = new Inodes(dir);
   }
 
   /** How often to {@link #run}. On a hard disk each round costs a few seeks. */
   public long periodMillis() {
-    return flash ? 100 : 5000;
+    return flash ? FLASH_MILLIS : HDD_MILLIS;
   }
 
   public void run() {
-    boolean thorough = flash && rounds++ % 10 == 0;
-    if (flash && !thorough && verdict != Health.READY) {
+    long now = System.nanoTime();
+    boolean thorough = flash && now - thoroughDueAt >= 0;
+    if (thorough) {
+      thoroughDueAt = now + THOROUGH_NANOS;
+    } else if (flash && verdict != Health.READY) {
       return;
     }
-    startedAt = System.nanoTime();
+    startedAt = now;
     try {
       verdict = test(thorough || verdict != Health.READY);
     } finally {
@@ -55,13 +69,13 @@ public final class WriteTest {
   /** Forgets a filesystem that is no longer there. */
   public void reset() {
     verdict = Health.READY;
-    rounds = 0;
+    thoroughDueAt = System.nanoTime();
   }
 
   public Health verdict() {
     Long since = startedAt;
-    // A busy hard disk can keep a healthy write waiting for many seconds.
-    boolean hung = since != null && System.nanoTime() - since > SECONDS.toNanos(flash ? 3 : 60);
+    long limit = SECONDS.toNanos(flash ? FLASH_HUNG_SECONDS : HDD_HUNG_SECONDS);
+    boolean hung = since != null && System.nanoTime() - since > limit;
     return hung ? Health.SILENT : verdict;
   }
 
@@ -71,15 +85,15 @@ public final class WriteTest {
     }
     // An overwrite needs no room, once the file is there.
     if (!overwrites()) {
-      return dir.toFile().getTotalSpace() > 0 && lacksRoom() ? Health.FULL : Health.FAILED;
+      return dir.toFile().getTotalSpace() > 0 && lacksRoom(true) ? Health.FULL : Health.FAILED;
     }
-    return !lacksRoom() && creates() ? Health.READY : Health.FULL;
+    return !lacksRoom(false) && creates() ? Health.READY : Health.FULL;
   }
 
   // A dir, since every launch makes one, and it takes a block as well as an inode.
   private boolean creates() {
     try {
-      Files.delete(Files.createDirectories(dir.resolve(FILE + ".dir")));
+      Files.delete(Files.createDirectories(dir.resolve(DIR)));
       return true;
     } catch (IOException e) {
       return false;
@@ -96,20 +110,7 @@ public final class WriteTest {
     }
   }
 
-  private boolean lacksRoom() {
-    if (dir.toFile().getUsableSpace() < LOW_FREE_BYTES) {
-      return true;
-    }
-    try {
-      // Java has no call that counts inodes.
-      String counts =
-          Shell.execCommand("stat", "-f", "-c", "%c %d", dir.toAbsolutePath().toString());
-      List<String> allAndFree = Splitter.on(' ').splitToList(counts.trim());
-      long all = Long.parseLong(allAndFree.get(0));
-      long low = Math.max(LOW_FREE_INODES, all / 50) * (verdict == Health.FULL ? 2 : 1);
-      return all > 0 && Long.parseUnsignedLong(allAndFree.get(1)) < Math.min(low, all / 2);
-    } catch (IOException | NumberFormatException e) {
-      return false;
-    }
+  private boolean lacksRoom(boolean suspected) {
+    return dir.toFile().getUsableSpace() < LOW_FREE_BYTES || inodes.areLow(suspected);
   }
 }

@@ -1,20 +1,26 @@
 package io.spillway.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.io.ByteStreams;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.spillway.agent.AgentParts;
-import io.spillway.nodemanager.NodeParts;
+import io.spillway.nodemanager.launch.LaunchParts;
 import io.spillway.protocol.Message;
 import io.spillway.sizing.ModelledHistory;
 import io.spillway.testing.Cli;
+import io.spillway.testing.Cluster;
 import io.spillway.testing.LocalService;
+import io.spillway.testing.NodeProcess;
 import io.spillway.testing.Processes;
 import io.spillway.testing.RawClient;
 import io.spillway.testing.Signals;
+import io.spillway.testing.SmallDrive;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -25,15 +31,20 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.LocalDirAllocator;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** Measures what Spillway costs a container and the NodeManager, each time beside stock. */
 public final class Overhead {
   private static final int CONTAINERS = 200;
+  private static final int IDLE_SECONDS = 40;
+  private static final int IDLE_LOOK_SECONDS = 5;
 
   private final Path home;
   private final LocalService service;
@@ -53,6 +64,7 @@ public final class Overhead {
       all.put("node", overhead::allocationInNodeManager);
       all.put("crowd", overhead::crowd);
       all.put("stream", overhead::streams);
+      all.put("idle", overhead::idleNode);
       all.put("scale", Scale::run);
       all.put("report", overhead::report);
       for (String part : parts.length > 0 ? Arrays.asList(parts) : all.keySet()) {
@@ -83,18 +95,23 @@ public final class Overhead {
   }
 
   private void allocationInContainer() throws Exception {
-    Spread ratio = new Spread();
+    Spread allocation = new Spread();
+    Spread life = new Spread();
     for (int round = 0; round < 3; round++) {
-      ratio.add(task(true, 5000, "-Xmn128m")[2] / task(false, 5000, "-Xmn128m")[2]);
+      double[] hooked = task(true, 5000, "-Xmn128m");
+      double[] stock = task(false, 5000, "-Xmn128m");
+      allocation.add(hooked[2] / stock[2]);
+      life.add(hooked[3] / stock[3]);
     }
-    System.out.println("Allocation in a container, time against stock over 13 dirs: " + ratio);
+    System.out.println("Allocation in a container, time against stock: " + allocation);
+    System.out.println("The same with writing, reading and deleting 1 kB: " + life);
   }
 
   private void allocationInNodeManager() throws IOException {
     Configuration conf = new Configuration();
     conf.set("dirs", String.join(",", service.dirs));
     LocalDirAllocator stock = new LocalDirAllocator("dirs");
-    LocalDirAllocator ours = NodeParts.allocator(stock, service);
+    LocalDirAllocator ours = LaunchParts.allocator(stock, service);
     Spread ratio = new Spread();
     for (int round = -3; round < 7; round++) {
       double measured = (double) timeAllocations(ours, conf) / timeAllocations(stock, conf);
@@ -153,7 +170,7 @@ public final class Overhead {
     for (int size : new int[] {64, 4096, 128 << 10}) {
       Spread ratio = new Spread();
       for (int round = -3; round < 15; round++) {
-        File placed = agent.allocate("c_spill_1.out", 0);
+        File placed = agent.spill(1);
         File plain = new File(placed.getParentFile(), "plain");
         double measured;
         try (OutputStream hooked = agent.open(placed, false);
@@ -185,6 +202,47 @@ public final class Overhead {
       nanos[which] += System.nanoTime() - start;
     }
     return (double) nanos[0] / nanos[1];
+  }
+
+  /** The time of Spillway's threads, and of any process that the NodeManager has started. */
+  private void idleNode() throws Exception {
+    Path nodeHome = Files.createDirectories(home.resolve("idle"));
+    try (SmallDrive drive = new SmallDrive(nodeHome, 256);
+        Cluster cluster = new Cluster(nodeHome);
+        NodeProcess node = new NodeProcess(cluster.nodeSettings(drive.root.resolve("yarn")))) {
+      List<String> dirs = Lists.newArrayList(drive.root.resolve("yarn").toString());
+      IntStream.range(0, 12).forEach(hdd -> dirs.add(node.home.resolve("hdd" + hdd).toString()));
+      node.settings.set(YarnConfiguration.NM_LOCAL_DIRS, String.join(",", dirs));
+      node.start();
+      Thread.sleep(SECONDS.toMillis(IDLE_SECONDS));
+      Map<String, Long> first = nanosByThread(node);
+      Map<String, Long> latest = new HashMap<>(first);
+      // Spare threads end, and take their times with them, so each is looked at while it lives.
+      for (int second = 0; second < IDLE_SECONDS; second += IDLE_LOOK_SECONDS) {
+        Thread.sleep(SECONDS.toMillis(IDLE_LOOK_SECONDS));
+        latest.putAll(nanosByThread(node));
+      }
+      long nanos =
+          latest.entrySet().stream()
+              .mapToLong(each -> each.getValue() - first.getOrDefault(each.getKey(), 0L))
+              .sum();
+      System.out.printf(
+          "An idle node with 12 hard disks: %d threads, %.2f%% of a core%n",
+          nanosByThread(node).size() - 1, 100.0 * nanos / SECONDS.toNanos(IDLE_SECONDS));
+    }
+  }
+
+  /** Spillway's threads by id, and one entry for the processes that have ended. */
+  private static Map<String, Long> nanosByThread(NodeProcess node) throws Exception {
+    String script =
+        "cd /proc/$0; for task in $(grep -ls ^spillway task/*/comm);"
+            + " do grep -Hso '^[0-9]*' ${task%comm}schedstat; done;"
+            + " awk '{ printf \"children:%.0f\", ($16 + $17) * 1e7 }' stat";
+    return Maps.transformValues(
+        Splitter.on('\n')
+            .withKeyValueSeparator(':')
+            .split(Processes.run("bash", "-c", script, node.pid())),
+        Long::parseLong);
   }
 
   private void report() throws Exception {

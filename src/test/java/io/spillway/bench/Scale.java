@@ -1,8 +1,9 @@
 package io.spillway.bench;
 
-import io.spillway.nodemanager.NodeParts;
+import io.spillway.nodemanager.cleanup.CleanupParts;
 import io.spillway.protocol.Kind;
 import io.spillway.protocol.Message;
+import io.spillway.store.Store;
 import io.spillway.testing.LocalService;
 import io.spillway.testing.Processes;
 import io.spillway.testing.RawClient;
@@ -74,7 +75,9 @@ final class Scale {
       appDirs.add(Paths.get(service.appDirs.get(0)).resolveSibling(appId(app)));
       Path store =
           Files.createDirectories(
-              appDirs.get(app).resolve("spillway-v1/container_1_0001_01_000002/blockmgr-1"));
+              appDirs
+                  .get(app)
+                  .resolve(Store.groupsOf("container_1_0001_01_000002", "blockmgr-1/shuffle_1")));
       for (int file = 0; file < files / apps; file++) {
         Files.createFile(store.resolve("0c+shuffle_1_" + file + "_0.data+a"));
       }
@@ -82,9 +85,9 @@ final class Scale {
     long start = System.nanoTime();
     service.ledger.endScan(0, Dirs.bytesByApplication(Paths.get(service.dirs.get(0))));
     long scanned = System.nanoTime();
-    long orphans = appDirs.stream().mapToLong(NodeParts::countOrphans).sum();
+    long orphans = appDirs.stream().mapToLong(CleanupParts::countOrphans).sum();
     System.out.printf(
-        "  scan: %.2f s; sweep: %.2f s for %d orphans%n",
+        "  scan: %.2f s; sweep: %.2f s for %d deletions%n",
         (scanned - start) / 1e9, (System.nanoTime() - scanned) / 1e9, orphans);
   }
 

@@ -38,7 +38,7 @@ final class CheckTest {
     assumeTrue(Files.notExists(Paths.get("/mnt/nvme0")));
 
     assertThat(check("/mnt/nvme0/yarn,/d1", true)).isOne();
-    assertThat(printed.toString()).contains("lies on the root filesystem");
+    assertThat(printed.toString()).contains("is not on a drive of its own");
   }
 
   @Test

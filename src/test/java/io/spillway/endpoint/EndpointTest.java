@@ -141,7 +141,7 @@ final class EndpointTest {
   @Test
   void aTicketOutlivesARestart() throws IOException {
     service.stopEndpoint();
-    service.restartEndpoint();
+    service.restart();
 
     try (RawClient client = RawClient.of(ticket)) {
       assertThat(client.place(1, 1).volume).isZero();

@@ -13,10 +13,12 @@ import java.io.ByteArrayOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs Jazzer on {@link RequestFuzzer}: briefly and seeded, or for -Dspillway.fuzz.seconds. */
+@Tag("slow")
 final class FuzzIT {
   /** Jazzer reads every class on its classpath into the heap that is being limited. */
   private static final Pattern NEEDED =

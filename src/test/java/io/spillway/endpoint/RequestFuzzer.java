@@ -3,7 +3,7 @@ package io.spillway.endpoint;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.spillway.nodemanager.NodeParts;
+import io.spillway.nodemanager.launch.LaunchParts;
 import io.spillway.protocol.Handshake;
 import io.spillway.protocol.Ticket;
 import io.spillway.testing.LocalService;
@@ -34,7 +34,7 @@ public final class RequestFuzzer {
     if (input.length == 0) {
       return;
     }
-    NodeParts.addAgentTo(new String(input, UTF_8));
+    LaunchParts.addAgentTo(new String(input, UTF_8));
     Ticket ticket = service.startContainer();
     Wire wire = new Wire();
     Connection connection = new Connection(endpoint, wire);

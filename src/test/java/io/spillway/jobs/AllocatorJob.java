@@ -19,7 +19,6 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.fs.store.DataBlocks;
-import org.apache.hadoop.util.DiskChecker.DiskErrorException;
 import org.apache.log4j.Level;
 
 /**
@@ -52,11 +51,8 @@ public final class AllocatorJob {
       case "loneSpill":
         job.loneSpill(Integer.parseInt(arguments[2]));
         break;
-      case "uploadBuffer":
-        job.uploadBuffer();
-        break;
       default:
-        job.userCode();
+        job.uploadBuffer();
     }
   }
 
@@ -129,23 +125,6 @@ public final class AllocatorJob {
             Arrays.equals(Arrays.copyOfRange(all, start, start + CHUNK_BYTES), chunk(number)),
             "chunk");
       }
-    }
-  }
-
-  /** Allocates with every sort of hint and writes without Hadoop's help. */
-  private void userCode() throws IOException {
-    for (long hint : new long[] {-1, 0, -7, 1, 1 << 20}) {
-      Path path = allocator.getLocalPathForWrite("/mine/file" + hint, hint, conf);
-      Files.write(Paths.get(path.toUri().getPath()), chunk(0));
-      check(allocator.ifExists("mine/file" + hint, conf), "ifExists");
-    }
-    try {
-      allocator.getLocalPathForWrite("huge", Long.MAX_VALUE, conf);
-      check(false, "a file larger than every disk was placed");
-    } catch (DiskErrorException e) {
-      check(
-          e.getMessage().startsWith("Could not find any valid local directory for huge"),
-          "message");
     }
   }
 

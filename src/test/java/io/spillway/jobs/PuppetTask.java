@@ -12,10 +12,12 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.LocalDirAllocator;
@@ -31,6 +33,8 @@ public final class PuppetTask {
   private final LocalDirAllocator allocator = new LocalDirAllocator("dirs");
   private final RawLocalFileSystem fs = new RawLocalFileSystem();
   private final Map<String, Integer> written = new HashMap<>();
+
+  private final List<OutputStream> leftOpen = new ArrayList<>();
 
   public static void main(String[] arguments) throws Exception {
     org.apache.log4j.Logger.getRootLogger().setLevel(Level.OFF);
@@ -54,10 +58,14 @@ public final class PuppetTask {
   }
 
   private String obey(String order) throws IOException {
-    String name = UUID.randomUUID() + "_spill_1.out";
+    String name =
+        "attempt_1_0001_m_" + (ThreadLocalRandom.current().nextLong() >>> 1) + "_0_spill_1.out";
     if (order.startsWith("write ")) {
       written.put(name, Integer.parseInt(order.substring("write ".length())));
       return write(name, written.get(name)).toString();
+    }
+    if (order.startsWith("find ")) {
+      return allocator.getLocalPathToRead(order.substring("find ".length()), conf).toString();
     }
     switch (order) {
       case "try":
@@ -65,7 +73,10 @@ public final class PuppetTask {
       case "mismatch":
         return loadHadoopOutOfTheAgentsSight();
       case "promise":
-        return allocator.getLocalPathForWrite(name, 8 << 20, conf).toString();
+        leftOpen.add(fs.create(allocator.getLocalPathForWrite(name, 8 << 20, conf)));
+        return "";
+      case "dirs":
+        return System.getenv("LOCAL_DIRS") + "," + System.getenv("LOCAL_USER_DIRS");
       case "finish":
         for (Map.Entry<String, Integer> file : written.entrySet()) {
           check(file.getKey(), file.getValue());
@@ -79,9 +90,7 @@ public final class PuppetTask {
   private static String loadHadoopOutOfTheAgentsSight() throws IOException {
     URL jar = LocalDirAllocator.class.getProtectionDomain().getCodeSource().getLocation();
     try (URLClassLoader isolated = new URLClassLoader(new URL[] {jar}, null)) {
-      return isolated
-          .loadClass(LocalDirAllocator.class.getName() + "$AllocatorPerContext")
-          .getName();
+      return isolated.loadClass(LocalDirAllocator.class.getName()).getName();
     } catch (ClassNotFoundException e) {
       throw new IOException(e);
     }
@@ -90,8 +99,9 @@ public final class PuppetTask {
   private String tryOne(String name) {
     try {
       org.apache.hadoop.fs.Path file = write(name, 1);
+      String where = fs.pathToFile(file).getCanonicalPath();
       fs.delete(file, false);
-      return file.toString();
+      return where;
     } catch (IOException | FSError e) {
       return "failed";
     }

@@ -1,6 +1,7 @@
 package io.spillway.jobs;
 
 import java.util.SplittableRandom;
+import java.util.stream.LongStream;
 
 /** The rows of the test jobs. */
 final class Rows {
@@ -14,6 +15,10 @@ final class Rows {
       value.append(Long.toString(random.nextLong() >>> 1, 36));
     }
     return value.toString();
+  }
+
+  static long digestOfRange(long firstKey, long count) {
+    return LongStream.range(firstKey, firstKey + count).map(key -> digest(key, value(key))).sum();
   }
 
   /** Sums of these are equal for equal sets of rows, in any order. */

@@ -8,7 +8,6 @@ import io.spillway.testing.Signals;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.UUID;
-import java.util.stream.LongStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.io.LongWritable;
@@ -31,6 +30,12 @@ public final class RowsJob implements AutoCloseable {
 
   private static final int ROWS = 50_000;
   private static final String SIGNALS = "rows.signals";
+
+  /** Settings for how many maps there are, and how many rows each makes. */
+  public static final String MAPS = "rows.maps";
+
+  public static final String ROWS_PER_MAP = "rows.per-map";
+
   private static final String GROUP = "rows";
 
   private final Job job;
@@ -42,18 +47,14 @@ public final class RowsJob implements AutoCloseable {
         conf,
         SIGNALS + "=" + signals.dir,
         "mapreduce.task.io.sort.mb=2",
-        "mapreduce.reduce.shuffle.memory.limit.percent=0.01",
-        // A lost output is made again at once, instead of after minutes of fetching.
-        "mapreduce.reduce.shuffle.fetch.retry.enabled=false",
-        "mapreduce.reduce.shuffle.maxfetchfailures=1",
-        "mapreduce.reduce.shuffle.retry-delay.max.ms=1000",
-        "mapreduce.reduce.shuffle.max-fetch-failures-notifications=1",
-        "mapreduce.job.maxtaskfailures.per.tracker=99");
+        "mapreduce.reduce.shuffle.memory.limit.percent=0.01");
     Cluster.set(conf, settings);
     org.apache.hadoop.fs.Path input =
         new org.apache.hadoop.fs.Path("/tmp/rows-" + UUID.randomUUID());
     try (OutputStream out = FileSystem.get(conf).create(input)) {
-      out.write("0\n1\n".getBytes(UTF_8));
+      for (int map = 0; map < conf.getInt(MAPS, 2); map++) {
+        out.write((map + "\n").getBytes(UTF_8));
+      }
     }
     job = Job.getInstance(conf, "rows");
     job.setInputFormatClass(NLineInputFormat.class);
@@ -72,9 +73,10 @@ public final class RowsJob implements AutoCloseable {
         .as("%s succeeded: see target/cluster.log", job.getJobID())
         .isTrue();
     Counters counters = job.getCounters();
+    Configuration conf = job.getConfiguration();
+    long rows = conf.getLong(MAPS, 2) * conf.getInt(ROWS_PER_MAP, ROWS);
     assertThat(counters.findCounter(GROUP, "digest").getValue())
-        .isEqualTo(
-            LongStream.range(0, 2 * ROWS).map(key -> Rows.digest(key, Rows.value(key))).sum());
+        .isEqualTo(Rows.digestOfRange(0, rows));
     return counters.findCounter(JobCounter.NUM_FAILED_MAPS).getValue()
         + counters.findCounter(JobCounter.NUM_FAILED_REDUCES).getValue();
   }
@@ -95,23 +97,32 @@ public final class RowsJob implements AutoCloseable {
         Text line,
         Mapper<LongWritable, Text, LongWritable, Text>.Context context)
         throws IOException, InterruptedException {
-      long first = Long.parseLong(line.toString()) * ROWS;
-      for (long key = first; key < first + ROWS; key++) {
-        if (key == ROWS * 3L / 2) {
+      int rows = context.getConfiguration().getInt(ROWS_PER_MAP, ROWS);
+      long first = Long.parseLong(line.toString()) * rows;
+      for (long key = first; key < first + rows; key++) {
+        if (key == rows * 3L / 2) {
           Signals.send(context.getConfiguration().get(SIGNALS), "writing");
         }
         context.write(new LongWritable(key), new Text(Rows.value(key)));
       }
+      Moment.SPILLS_WRITTEN.reached(context.getConfiguration());
     }
   }
 
   /** Sums their digests. */
   public static final class Sink extends Reducer<LongWritable, Text, LongWritable, Text> {
+    private int groups;
+
     @Override
     protected void reduce(
         LongWritable key,
         Iterable<Text> values,
         Reducer<LongWritable, Text, LongWritable, Text>.Context context) {
+      if (groups == 0 || groups == Moment.SOME_ROWS) {
+        (groups == 0 ? Moment.INPUT_FETCHED : Moment.READING_INPUT)
+            .reached(context.getConfiguration());
+      }
+      groups++;
       for (Text value : values) {
         context.getCounter(GROUP, "digest").increment(Rows.digest(key.get(), value.toString()));
       }

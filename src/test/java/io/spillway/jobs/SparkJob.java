@@ -55,6 +55,9 @@ public final class SparkJob {
             Signals.send(signals, "read." + name);
           });
 
+      if (digest(stages.get("cache")) != Rows.digestOfRange(0, 2L * ROWS)) {
+        throw new IllegalStateException("the cached blocks have changed");
+      }
       stages.remove("cache").unpersist(true);
       if (Boolean.parseBoolean(arguments[1])) {
         readAgainWithoutExecutors(spark, stages.values(), maps);

@@ -20,6 +20,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** Runs {@link SparkJob} in a JVM of its own, and keeps what it printed. */
 public final class SparkRun {
@@ -109,6 +111,34 @@ public final class SparkRun {
     client.environment().put("HADOOP_CONF_DIR", confDir.toString());
     client.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
     return client;
+  }
+
+  /** Adds Spark's shuffle service to a node, in a class loader of its own, and returns its port. */
+  public static int addShuffleService(Configuration node) throws Exception {
+    String service = YarnConfiguration.NM_AUX_SERVICES + ".spark_shuffle";
+    int port = Processes.freePort();
+    node.set(YarnConfiguration.NM_AUX_SERVICES, "spark_shuffle,spillway");
+    node.set(service + ".class", "org.apache.spark.network.yarn.YarnShuffleService");
+    node.set(service + ".classpath", EngineJars.spark3() + "/*");
+    node.setInt("spark.shuffle.service.port", port);
+    return port;
+  }
+
+  /** Adds what makes an idle executor leave its files to the shuffle service on this port. */
+  public static List<String> withDepartingExecutors(int port, List<String> settings) {
+    Collections.addAll(
+        settings,
+        "spark.executor.memory=600m",
+        "spark.shuffle.service.enabled=true",
+        "spark.shuffle.service.port=" + port,
+        "spark.shuffle.service.removeShuffle=true",
+        "spark.shuffle.service.fetch.rdd.enabled=true",
+        "spark.dynamicAllocation.enabled=true",
+        "spark.dynamicAllocation.initialExecutors=1",
+        "spark.dynamicAllocation.maxExecutors=1",
+        "spark.dynamicAllocation.schedulerBacklogTimeout=1s",
+        "spark.dynamicAllocation.executorIdleTimeout=4s");
+    return settings;
   }
 
   /** What stock Spark makes of the job. */

@@ -7,17 +7,14 @@ import io.spillway.testing.Cluster;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Signals;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.tez.client.TezClient;
+import org.apache.tez.common.TezUtils;
 import org.apache.tez.dag.api.DAG;
 import org.apache.tez.dag.api.Edge;
 import org.apache.tez.dag.api.EdgeProperty;
@@ -43,21 +40,26 @@ import org.apache.tez.runtime.library.processor.SimpleProcessor;
  * for the middle, which signals "between" while both of the source's outputs lie on disk.
  */
 public final class TezJob {
+  /** Settings for how many tasks two of the vertices have. */
+  public static final String SOURCES = "rows.sources";
+
+  public static final String MIDDLES = "rows.middles";
+
   private static final int ROWS = 80_000;
+  private static final int ROWS_FROM_A_MIDDLE = 1000;
+  private static final String SIGNALS = "rows.signals";
 
   private TezJob() {}
 
-  /** Returns each reader's digest of its rows. No task may fail even once. */
-  public static Map<String, String> run(Cluster cluster, Signals signals, String... settings)
-      throws Exception {
+  /** Checks that exactly its rows came through. No task may fail even once. */
+  public static void run(Cluster cluster, Signals signals, String... settings) throws Exception {
     String[] strict =
         Stream.concat(Stream.of("tez.am.task.max.failed.attempts=1"), Stream.of(settings))
             .toArray(String[]::new);
     assertThat(runWithRetries(cluster, signals, strict)).isZero();
-    return digests(signals);
   }
 
-  /** Returns how many attempts failed. */
+  /** Checks that exactly its rows came through, and returns how many attempts failed. */
   public static int runWithRetries(Cluster cluster, Signals signals, String... settings)
       throws Exception {
     TezConfiguration conf = new TezConfiguration(cluster.conf);
@@ -67,26 +69,32 @@ public final class TezJob {
         "tez.runtime.io.sort.mb=4",
         "tez.runtime.pipelined.sorter.min-block.size.in.mb=2",
         "tez.runtime.unordered.output.buffer.size-mb=4");
+    conf.set(SIGNALS, signals.dir.toString());
     Cluster.set(conf, settings);
     TezClient client = TezClient.create("rows", conf, false);
     client.start();
     try {
-      DAGStatus status = client.submitDAG(dag(conf, signals.dir)).waitForCompletion();
+      DAGStatus status = client.submitDAG(dag(conf)).waitForCompletion();
       assertThat(status.getState())
           .as("%s", status.getDiagnostics())
           .isEqualTo(DAGStatus.State.SUCCEEDED);
+      int middles = conf.getInt(MIDDLES, 1);
+      long source = Rows.digestOfRange(0, conf.getLong(SOURCES, 2) * ROWS);
+      assertThat(digestOf("middle", middles, signals)).isEqualTo(source);
+      assertThat(digestOf("sink", 1, signals))
+          .isEqualTo(source + middles * Rows.digestOfRange(-ROWS, ROWS_FROM_A_MIDDLE));
       return status.getDAGProgress().getFailedTaskAttemptCount();
     } finally {
       client.stop();
     }
   }
 
-  public static Map<String, String> digests(Signals signals) throws IOException {
-    Map<String, String> digests = new TreeMap<>();
-    for (String reader : new String[] {"middle", "sink"}) {
-      digests.put(reader, new String(Files.readAllBytes(signals.dir.resolve(reader)), UTF_8));
+  private static long digestOf(String vertex, int tasks, Signals signals) throws IOException {
+    long digest = 0;
+    for (int task = 0; task < tasks; task++) {
+      digest += Long.parseLong(Files.readAllLines(signals.dir.resolve(vertex + task)).get(0));
     }
-    return digests;
+    return digest;
   }
 
   /** Makes Tez run on an embedded cluster, with one stage after another. */
@@ -111,7 +119,7 @@ public final class TezJob {
         "tez.shuffle-vertex-manager.max-src-fraction=1");
   }
 
-  private static DAG dag(TezConfiguration conf, Path dir) {
+  private static DAG dag(TezConfiguration conf) throws IOException {
     String key = LongWritable.class.getName();
     String value = Text.class.getName();
     String partitioner = HashPartitioner.class.getName();
@@ -125,9 +133,9 @@ public final class TezJob {
             .setFromConfiguration(conf)
             .build()
             .createDefaultEdgeProperty();
-    Vertex source = vertex("source", 2, dir);
-    Vertex middle = vertex("middle", 1, dir);
-    Vertex sink = vertex("sink", 1, dir);
+    Vertex source = vertex("source", conf.getInt(SOURCES, 2), conf);
+    Vertex middle = vertex("middle", conf.getInt(MIDDLES, 1), conf);
+    Vertex sink = vertex("sink", 1, conf);
     return DAG.create("rows")
         .addVertex(source)
         .addVertex(middle)
@@ -137,19 +145,22 @@ public final class TezJob {
         .addEdge(Edge.create(middle, sink, sorted));
   }
 
-  private static Vertex vertex(String name, int tasks, Path dir) {
-    UserPayload payload = UserPayload.create(ByteBuffer.wrap(dir.toString().getBytes(UTF_8)));
+  private static Vertex vertex(String name, int tasks, Configuration conf) throws IOException {
+    UserPayload payload = TezUtils.createUserPayloadFromConf(conf);
     return Vertex.create(
         name, ProcessorDescriptor.create(Task.class.getName()).setUserPayload(payload), tasks);
   }
 
   /** The work of every vertex. */
   public static final class Task extends SimpleProcessor {
+    private final Configuration conf;
     private final String dir;
+    private int rowsRead;
 
-    public Task(ProcessorContext context) {
+    public Task(ProcessorContext context) throws IOException {
       super(context);
-      dir = new String(context.getUserPayload().deepCopyAsArray(), UTF_8);
+      conf = TezUtils.createConfFromUserPayload(context.getUserPayload());
+      dir = conf.get(SIGNALS);
     }
 
     @Override
@@ -157,15 +168,18 @@ public final class TezJob {
       String vertex = getContext().getTaskVertexName();
       if (vertex.equals("source")) {
         write(getContext().getTaskIndex() * (long) ROWS, ROWS);
+        Moment.SPILLS_WRITTEN.reached(conf);
         return;
       }
       long digest = 0;
       for (LogicalInput input : getInputs().values()) {
         digest += read(input.getReader());
       }
-      Files.write(Paths.get(dir, vertex), Long.toString(digest).getBytes(UTF_8));
+      Files.write(
+          Paths.get(dir, vertex + getContext().getTaskIndex()),
+          Long.toString(digest).getBytes(UTF_8));
       // Few enough rows for one spill, which becomes the output by a rename.
-      write(3L * ROWS, 1000);
+      write(-ROWS, ROWS_FROM_A_MIDDLE);
       Signals.send(dir, vertex.equals("middle") ? "between" : "end");
     }
 
@@ -181,7 +195,8 @@ public final class TezJob {
       }
     }
 
-    private static long read(Reader reader) throws IOException {
+    private long read(Reader reader) throws IOException {
+      Moment.INPUT_FETCHED.reached(conf);
       long digest = 0;
       if (reader instanceof KeyValueReader) {
         for (KeyValueReader rows = (KeyValueReader) reader; rows.next(); ) {
@@ -197,7 +212,10 @@ public final class TezJob {
       return digest;
     }
 
-    private static long digest(Object key, Object value) {
+    private long digest(Object key, Object value) {
+      if (++rowsRead == Moment.SOME_ROWS) {
+        Moment.READING_INPUT.reached(conf);
+      }
       return Rows.digest(((LongWritable) key).get(), value.toString());
     }
   }

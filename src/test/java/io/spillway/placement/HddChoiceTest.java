@@ -77,7 +77,7 @@ final class HddChoiceTest {
   void workDirsTakeTurnsOnTheDisksWithAmpleRoom() {
     start(TB, 80 * GB, GB, 60 * GB);
 
-    assertThat(IntStream.range(0, 4).map(dir -> ledger.placeScratch("container")))
+    assertThat(IntStream.range(0, 4).map(dir -> ledger.placeWorkDir("container")))
         .containsExactly(3, 1, 3, 1);
   }
 

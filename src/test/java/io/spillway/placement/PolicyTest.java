@@ -42,10 +42,10 @@ final class PolicyTest {
 
   @Test
   void scratchNeedsAmpleRoom() {
-    assertThat(node.ledger.placeScratch(task.id)).isEqualTo(FLASH);
+    assertThat(node.ledger.placeWorkDir(task.id)).isEqualTo(FLASH);
     task.write(Kind.OUTPUT, 510 * MIB);
 
-    assertThat(node.ledger.placeScratch(task.id)).isNotEqualTo(FLASH);
+    assertThat(node.ledger.placeWorkDir(task.id)).isNotEqualTo(FLASH);
     assertThat(node.lastReason()).isEqualTo(Reason.ROOM_NOT_AMPLE);
   }
 
@@ -53,7 +53,7 @@ final class PolicyTest {
   void anApplicationMasterStaysOnHardDisks() {
     Fixture.Task master = node.new Task("app", Role.APPLICATION_MASTER);
 
-    assertThat(node.ledger.placeScratch(master.id)).isNotEqualTo(FLASH);
+    assertThat(node.ledger.placeWorkDir(master.id)).isNotEqualTo(FLASH);
     assertThat(master.place(Kind.SPILL, MIB).volume).isNotEqualTo(FLASH);
     assertThat(node.reasons).containsOnly(Reason.KEPT_ON_HDD);
   }
@@ -213,12 +213,10 @@ final class PolicyTest {
 
   @Test
   void aContainerThatMayBeRelaunchedKeepsOnlyItsWorkDirOffFlash() {
-    for (Role role : new Role[] {Role.RELAUNCHABLE, Role.SPARK_EXECUTOR}) {
-      Fixture.Task container = node.new Task("app", role);
+    Fixture.Task container = node.new Task("app", Role.LONG_LIVED);
 
-      assertThat(node.ledger.placeScratch(container.id)).isPositive();
-      assertThat(node.lastReason()).isEqualTo(Reason.KEPT_ON_HDD);
-      assertThat(container.place(Kind.SPILL, MIB).volume).isEqualTo(FLASH);
-    }
+    assertThat(node.ledger.placeWorkDir(container.id)).isPositive();
+    assertThat(node.lastReason()).isEqualTo(Reason.KEPT_ON_HDD);
+    assertThat(container.place(Kind.SPILL, MIB).volume).isEqualTo(FLASH);
   }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Lists;
-import io.spillway.metrics.Words;
+import io.spillway.metrics.Format;
 import io.spillway.testing.Cli;
 import io.spillway.testing.Processes;
 import java.net.URLDecoder;
@@ -16,12 +16,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The report as Chromium lays it out. */
 @Timeout(120)
+@Tag("slow")
 final class PageIT {
   private static final String HOSTILE_NAME = "<img src=x onerror=alert(1)>&\"";
 
@@ -77,7 +79,7 @@ final class PageIT {
           .contains(
               HOSTILE_NAME,
               "Cost per unit of work",
-              Words.bytes(sizing.at("/recommendedDrive/bytes").asDouble()))
+              Format.bytes(sizing.at("/recommendedDrive/bytes").asDouble()))
           .doesNotContain("NaN", "Infinity", "null");
       assertThat(page.get("foreignElements").asInt()).isZero();
       assertThat(page.get("overflows").asBoolean()).isFalse();

@@ -11,13 +11,15 @@ import io.spillway.testing.FileWatch;
 import io.spillway.testing.SmallDrive;
 import io.spillway.testing.Sort;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(300)
+@Tag("slow")
 final class PredictionIT {
-  private static final String TASK_FILES = "_spill_|/file\\.out|/map_|/rescued/";
+
   private static final int MEGABYTES = 32;
 
   @Test
@@ -54,8 +56,8 @@ final class PredictionIT {
         new Sort(cluster, MEGABYTES).run();
 
         double real =
-            (double) flash.bytesOf(TASK_FILES)
-                / (flash.bytesOf(TASK_FILES) + hdds.bytesOf(TASK_FILES));
+            (double) flash.bytesOf(Sort.TASK_FILES)
+                / (flash.bytesOf(Sort.TASK_FILES) + hdds.bytesOf(Sort.TASK_FILES));
         double predicted = report.at("/drives/0/flashShare").asDouble();
         System.out.printf("Share on flash: predicted %.3f, real %.3f%n", predicted, real);
         assertThat(real).as("the drive overflows").isBetween(0.3, 0.95);

@@ -2,6 +2,9 @@ package io.spillway.soak;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import io.spillway.testing.DriveFault;
 import io.spillway.testing.NodeProcess;
 import io.spillway.testing.Processes;
@@ -19,11 +22,21 @@ import java.util.TreeMap;
 final class Faults {
   private static final String[] NODE_FAULTS = {"KILL", "RESTART", "PAUSE"};
 
+  /**
+   * Work dirs on flash cannot be rescued, so these two, unlike their milder kinds, cost retries.
+   */
+  private static final String LAST_BLOCK = "TAKES_THE_LAST_BLOCK";
+
+  private static final String LAST_INODE = "TAKES_THE_LAST_INODE";
+
   private final SmallDrive drive;
   private final NodeProcess node;
   private final Random random;
   private final PrintStream out;
   final Map<String, Integer> struck = new TreeMap<>();
+
+  /** When, in milliseconds, the drive had no block or no inode left. */
+  final RangeSet<Long> exhausted = TreeRangeSet.create();
 
   /** The longest that YARN took to leave the drive, as its log shows. */
   long slowestNoticeMillis;
@@ -50,6 +63,7 @@ final class Faults {
       if (deck.isEmpty()) {
         Arrays.stream(DriveFault.values()).forEach(fault -> deck.add(fault.name()));
         Collections.addAll(deck, NODE_FAULTS);
+        Collections.addAll(deck, LAST_BLOCK, LAST_INODE);
         Collections.shuffle(deck, random);
       }
       String fault = deck.remove(0);
@@ -62,6 +76,8 @@ final class Faults {
       struck.merge(fault, 1, Integer::sum);
       if (Arrays.asList(NODE_FAULTS).contains(fault)) {
         strikeNode(fault, millis);
+      } else if (fault.equals(LAST_BLOCK) || fault.equals(LAST_INODE)) {
+        exhaust(fault.equals(LAST_BLOCK), millis);
       } else {
         strikeDrive(DriveFault.valueOf(fault), millis);
       }
@@ -89,7 +105,7 @@ final class Faults {
   private void strikeDrive(DriveFault fault, long millis) throws Exception {
     losing = fault.losesFiles();
     int logged = node.log().length();
-    // Tenants stop short of the last block and inode: work dirs on flash cannot be rescued.
+    // These tenants stop short of the last block and inode, and may cost no task.
     if (fault == DriveFault.RUNS_OUT_OF_INODES) {
       drive.takeInodes(120);
     } else if (fault == DriveFault.IS_FILLED_BY_ANOTHER_TENANT) {
@@ -110,6 +126,18 @@ final class Faults {
     if (losing) {
       endLoss();
     }
+  }
+
+  private void exhaust(boolean blocks, long millis) throws Exception {
+    losing = true;
+    // Logs give the time in whole seconds.
+    long start = System.currentTimeMillis() - 1000;
+    (blocks ? DriveFault.IS_FILLED_BY_ANOTHER_TENANT : DriveFault.RUNS_OUT_OF_INODES).strike(drive);
+    Thread.sleep(millis);
+    drive.empty();
+    node.awaitAttribute("FlashVolumesUsable", 1);
+    exhausted.add(Range.closed(start, System.currentTimeMillis() + 2000));
+    endLoss();
   }
 
   private void endLoss() {

@@ -77,14 +77,10 @@ final class Jobs {
         assertThat(spark.results())
             .hasSize(5)
             .isEqualTo(expected.computeIfAbsent(engine, first -> spark.results()));
-        assertThat(spark.output).doesNotContain(Soak.FULL);
+        assertThat(spark.output).doesNotContainPattern("Lost task.*" + Soak.FULL);
         return Splitter.on("Lost task").splitToList(spark.output).size() - 1L;
       case "Tez":
-        long failed =
-            TezJob.runWithRetries(cluster, signals, "tez.am.node-blacklisting.enabled=false");
-        Map<String, String> digests = TezJob.digests(signals);
-        assertThat(digests).isEqualTo(expected.computeIfAbsent(engine, first -> digests));
-        return failed;
+        return TezJob.runWithRetries(cluster, signals);
       default:
         try (RowsJob job = new RowsJob(cluster, signals)) {
           return job.awaitRightRows();

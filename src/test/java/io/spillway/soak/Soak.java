@@ -1,6 +1,6 @@
 package io.spillway.soak;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import com.google.common.base.Splitter;
@@ -11,10 +11,12 @@ import io.spillway.testing.NodeProcess;
 import io.spillway.testing.Processes;
 import io.spillway.testing.SmallDrive;
 import io.spillway.testing.Undo;
+import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.sql.Timestamp;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -22,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -38,6 +42,10 @@ import picocli.CommandLine.Option;
         "Runs MapReduce, Tez and Spark under random faults. It takes root, and exits with 1 on any problem.")
 public final class Soak implements Callable<Integer> {
   static final String FULL = "No space left on device";
+
+  /** As Hadoop or Spark starts a line. */
+  private static final Pattern LOG_TIME =
+      Pattern.compile("(?:20)?(\\d\\d[-/]\\d\\d[-/]\\d\\d [\\d:]{8})");
 
   @Option(names = "--minutes", description = "How long faults go on.")
   int minutes = 30;
@@ -99,16 +107,27 @@ public final class Soak implements Callable<Integer> {
             }
           });
       for (Path log : FileWatch.filesUnder(node.home.resolve("logs")).keySet()) {
-        if (new String(Files.readAllBytes(log), UTF_8).contains(FULL)) {
-          problems.add(log + " has \"" + FULL + "\"");
-        }
+        findFullDisks(log, faults, problems);
       }
-      if (node.log().contains(FULL)) {
-        problems.add("the NodeManager's log has \"" + FULL + "\"");
-      }
+      findFullDisks(node.log, faults, problems);
       node.stop();
       out.println(problems.isEmpty() ? "No problem found." : String.join("\n", problems));
       return problems.isEmpty() ? 0 : 1;
+    }
+  }
+
+  /** A log may mention a full disk only while a tenant has left the drive nothing. */
+  private static void findFullDisks(Path log, Faults faults, List<String> problems)
+      throws IOException {
+    long millis = Files.getLastModifiedTime(log).toMillis();
+    for (String line : Files.readAllLines(log, ISO_8859_1)) {
+      Matcher time = LOG_TIME.matcher(line);
+      if (time.lookingAt()) {
+        millis = Timestamp.valueOf("20" + time.group(1).replace('/', '-')).getTime();
+      }
+      if (line.contains(FULL) && !faults.exhausted.contains(millis)) {
+        problems.add(log + " has " + line);
+      }
     }
   }
 
@@ -125,12 +144,21 @@ public final class Soak implements Callable<Integer> {
             .filter(figure -> figure.getKey().startsWith("VolumeReservedBytes"))
             .mapToLong(Map.Entry::getValue)
             .sum());
-    holdings.put("Spillway's threads", linesWith(threads, "spillway"));
+    holdings.put("Spillway's busy threads", busyThreads(node));
     holdings.put("descriptors in local dirs", linesWith(descriptors, "/usercache/"));
     holdings.put("sockets", linesWith(descriptors, "socket:"));
     holdings.put("all threads", linesWith(threads, ""));
     holdings.put("all descriptors", linesWith(descriptors, ""));
     return holdings;
+  }
+
+  /** Those that wait in a pool for work are left out, since the pool grows and shrinks. */
+  private static long busyThreads(NodeProcess node) throws Exception {
+    String dump = Processes.run(System.getProperty("java.home") + "/bin/jstack", node.pid());
+    return Splitter.on("\n\n")
+        .splitToStream(dump)
+        .filter(thread -> thread.startsWith("\"spillway") && !thread.contains(".getTask("))
+        .count();
   }
 
   private static long linesWith(String text, String part) {

@@ -21,7 +21,7 @@ public final class Cli {
         Lists.newArrayList(System.getProperty("java.home") + "/bin/java", "-XX:+UseSerialGC");
     command.add("-Dlog4j.configuration=quiet-log4j.properties");
     command.addAll(options);
-    String classpath = (confDir == null ? "" : confDir + ":") + Processes.jobClasspath();
+    String classpath = (confDir == null ? "" : confDir + ":") + Processes.hadoopClasspath();
     Collections.addAll(
         command, "-cp", classpath, "org.apache.hadoop.util.RunJar", "target/spillway.jar");
     Arrays.stream(arguments).map(String::valueOf).forEach(command::add);

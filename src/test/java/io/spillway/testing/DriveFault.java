@@ -7,6 +7,7 @@ public enum DriveFault {
   HANGS("SILENT"),
   VANISHES("ABSENT"),
   IS_WIPED("READY"),
+  CRASHES_AND_IS_REPAIRED("READY"),
   LOSES_ITS_TREE("READY"),
   RUNS_OUT_OF_INODES("FULL"),
   IS_FILLED_BY_ANOTHER_TENANT("FULL");
@@ -39,6 +40,10 @@ public enum DriveFault {
         break;
       case IS_WIPED:
         drive.replace();
+        break;
+      case CRASHES_AND_IS_REPAIRED:
+        drive.crash();
+        drive.repair();
         break;
       case LOSES_ITS_TREE:
         // Running containers may make dirs again faster than they go.

@@ -1,6 +1,7 @@
 package io.spillway.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.base.Splitter;
 import java.nio.channels.FileChannel;
@@ -49,6 +50,35 @@ public final class EngineJars {
                 "mapreduce-client-jobclient")
             .map(name -> dependency("org.apache.hadoop:hadoop-" + name + ":" + version, ""))
             .toArray(String[]::new));
+  }
+
+  /** Hadoop's own tests of its common jar, with the libraries that they were built against. */
+  public static Path hadoopTests() throws Exception {
+    String common = "org.apache.hadoop:hadoop-common:3.4.2";
+    return fetch(
+        "hadoop-tests",
+        dependency(common, ""),
+        dependency(common, "<classifier>tests</classifier>"),
+        dependency("junit:junit:4.13.2", ""),
+        dependency("org.assertj:assertj-core:3.12.2", ""),
+        dependency("org.mockito:mockito-core:4.11.0", ""),
+        dependency("org.apache.ant:ant:1.10.15", ""));
+  }
+
+  /** Builds the jar of an earlier commit of Spillway's. */
+  public static Path release(String commit) throws Exception {
+    Path dir = Paths.get("target", "engines", "spillway-" + commit).toAbsolutePath();
+    Path jar = dir.resolve("target/spillway.jar");
+    assumeTrue(
+        new ProcessBuilder("git", "cat-file", "-e", commit).start().waitFor() == 0,
+        "this checkout lacks the commit " + commit);
+    if (Files.notExists(jar)) {
+      Files.createDirectories(dir);
+      String script =
+          "git archive \"$0\" | tar -xC \"$1\" && cd \"$1\" && ./mvnw -B -q -Dmaven.test.skip package";
+      Processes.run("bash", "-c", script, commit, dir);
+    }
+    return jar;
   }
 
   public static Path jmxExporter() throws Exception {

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.spillway.store.Stamp;
 import io.spillway.volume.Dirs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -57,7 +58,9 @@ public final class FileWatch implements AutoCloseable {
     return files;
   }
 
-  /** The sum of the largest sizes seen of the files that have had a path with this in it. */
+  /**
+   * The sum of the largest sizes seen of the files that have had this in their path, stamp aside.
+   */
   public long bytesOf(String regex) {
     Pattern pattern = Pattern.compile(regex);
     return seen.values().stream()
@@ -95,25 +98,26 @@ public final class FileWatch implements AutoCloseable {
     }
   }
 
-  // By name with its dir left out and by inode, so that a file moved to output/ counts once.
+  // By name and by inode, so that a file moved to output/ counts once.
   private void record(Path path, BasicFileAttributes file) {
     Seen entry = seen.get(path);
     if (entry == null) {
       entry =
           seen.values().stream()
-              .filter(old -> file.size() > 0 && old.names.contains(stamp(file)))
+              .filter(old -> file.size() > 0 && old.names.contains(identity(file)))
               .findAny()
               .orElseGet(Seen::new);
     }
     if (entry.names.isEmpty()) {
       seen.put(path, entry);
     }
-    entry.names.add(path.toString());
-    entry.names.add(stamp(file));
+    String name = path.toString();
+    entry.names.add(Stamp.of(name) == null ? name : Stamp.removeFrom(name));
+    entry.names.add(identity(file));
     entry.bytes = Math.max(entry.bytes, file.size());
   }
 
-  private static String stamp(BasicFileAttributes file) {
+  private static String identity(BasicFileAttributes file) {
     return file.fileKey() + "@" + file.lastModifiedTime().to(NANOSECONDS);
   }
 }

@@ -8,7 +8,7 @@ import io.spillway.endpoint.Endpoint;
 import io.spillway.endpoint.Identity;
 import io.spillway.metrics.Metrics;
 import io.spillway.metrics.Publisher;
-import io.spillway.nodemanager.NodeParts;
+import io.spillway.nodemanager.launch.LaunchParts;
 import io.spillway.placement.Ceiling;
 import io.spillway.placement.Ledger;
 import io.spillway.placement.Role;
@@ -24,7 +24,10 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
@@ -40,7 +43,7 @@ public final class LocalService implements AutoCloseable {
   public static final String APP = "application_1_0001";
 
   public final Metrics metrics = new Metrics();
-  public final Ledger ledger;
+  public volatile Ledger ledger;
 
   /** The flash dir, then the hard disks. */
   public final List<String> dirs = new ArrayList<>();
@@ -50,33 +53,32 @@ public final class LocalService implements AutoCloseable {
   private final Identity identity;
   private final Thread prober = new Thread(this::probeUntilClosed, "prober");
   private Endpoint endpoint;
-  private int containers;
-
-  /** Whether agents are told that the node has no flash. */
-  public boolean observing;
+  private final List<String> containers = new ArrayList<>();
+  private final Settings settings;
 
   private volatile boolean closed;
 
-  /** Starts a service with this ceiling setting, and its hard disks under {@code home}. */
+  /** Starts a service with this ceiling, its hard disks under {@code home}, and any flash. */
   public LocalService(Path home, Path flash, int hdds, String ceiling) throws IOException {
     this.home = home;
-    dirs.add(flash.resolve("yarn").toString());
+    if (flash != null) {
+      dirs.add(flash.resolve("yarn").toString());
+    }
     for (int hdd = 1; hdd <= hdds; hdd++) {
       dirs.add(home.resolve("hdd" + hdd).toString());
     }
     Configuration conf = new Configuration(false);
     conf.set(YarnConfiguration.NM_LOCAL_DIRS, String.join(",", dirs));
-    conf.set(Setting.FLASH_DIRS.key, dirs.get(0));
+    conf.set(Setting.FLASH_DIRS.key, flash == null ? "" : dirs.get(0));
+    conf.setBoolean(Setting.REQUIRE_MOUNT.key, false);
     conf.set(Setting.CEILING.key, ceiling);
     conf.set(
         YarnConfiguration.NM_MAX_PER_DISK_UTILIZATION_PERCENTAGE, ceiling.isEmpty() ? "90" : "100");
-    Settings settings = new Settings(conf);
+    settings = new Settings(conf);
     for (LocalDir dir : settings.localDirs) {
       appDirs.add(Files.createDirectories(Paths.get(dir.appDir("user", APP))).toString());
     }
-    List<Ceiling> ceilings = settings.localDirs.stream().map(dir -> dir.ceiling).collect(toList());
-    ledger = new Ledger(ceilings, 1, metrics, System::nanoTime);
-    probe();
+    startLedger();
     prober.start();
     identity = Identity.fresh(dirs);
     endpoint = new Endpoint(identity, ledger, metrics);
@@ -91,9 +93,10 @@ public final class LocalService implements AutoCloseable {
   }
 
   public Ticket startContainer(String app) {
-    String id = String.format("container_1_0001_01_%06d", ++containers);
+    String id = String.format("container_1_0001_01_%06d", containers.size() + 1);
+    containers.add(id);
     ledger.containerStarted(app, "user", id, Role.TASK);
-    return new Ticket(endpoint.port(), id, identity.secretOf(id), appDirs, observing ? 0 : 1);
+    return new Ticket(endpoint.port(), id, identity.secretOf(id), appDirs, settings.flashVolumes());
   }
 
   /** A JVM with the environment of a new container, and with the agent if asked. */
@@ -107,19 +110,31 @@ public final class LocalService implements AutoCloseable {
     try (DataOutputStream out = new DataOutputStream(Files.newOutputStream(tokens))) {
       credentials.writeTokenStorageToStream(out);
     }
-    List<String> command = new ArrayList<>(Arrays.asList(javaHome + "/bin/java", "-Xmx700m"));
-    command.addAll(Processes.jvmOptions());
+    List<String> command = new ArrayList<>();
     if (agent) {
-      command.add("-javaagent:" + NodeParts.publishAgent(dirs.get(1)));
+      Collections.addAll(command, "/bin/sh", LaunchParts.publishAgent(dirs.get(1)));
     }
+    Collections.addAll(command, javaHome + "/bin/java", "-Xmx700m");
+    command.addAll(Processes.jvmOptions());
     command.addAll(Arrays.asList("-cp", classpath));
     command.addAll(Arrays.asList(main));
     ProcessBuilder builder = new ProcessBuilder(command).directory(workDir.toFile());
     builder.environment().put("HADOOP_TOKEN_FILE_LOCATION", tokens.toString());
-    builder.environment().put("LOCAL_DIRS", String.join(",", appDirs));
+    builder.environment().putAll(environmentOf(ticket));
     builder.environment().put("CONTAINER_ID", ticket.containerId);
     builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
     return builder;
+  }
+
+  /** The variables that name a container's dirs, as a NodeManager with Spillway sets them. */
+  public Map<String, String> environmentOf(Ticket ticket) throws IOException {
+    int flash = Long.bitCount(ticket.flash);
+    Map<String, String> environment = new HashMap<>();
+    environment.put(Ticket.FLASH_DIRS, String.join(",", appDirs.subList(0, flash)));
+    environment.put("LOCAL_DIRS", String.join(",", appDirs.subList(flash, appDirs.size())));
+    environment.put(
+        "LOG_DIRS", Files.createDirectories(home.resolve("logs/" + ticket.containerId)).toString());
+    return environment;
   }
 
   /** A figure of the node's, as metrics2 would publish it. */
@@ -148,7 +163,10 @@ public final class LocalService implements AutoCloseable {
     endpoint.close();
   }
 
-  public void restartEndpoint() throws IOException {
+  /** Starts again as a NodeManager does: with its containers, and with no memory of any lease. */
+  public void restart() throws IOException {
+    startLedger();
+    containers.forEach(id -> ledger.containerStarted(APP, "user", id, Role.TASK));
     endpoint = new Endpoint(Identity.load(home.resolve("identity"), dirs), ledger, metrics);
   }
 
@@ -157,6 +175,12 @@ public final class LocalService implements AutoCloseable {
     closed = true;
     Uninterruptibles.joinUninterruptibly(prober);
     endpoint.close();
+  }
+
+  private void startLedger() {
+    List<Ceiling> ceilings = settings.localDirs.stream().map(dir -> dir.ceiling).collect(toList());
+    ledger = new Ledger(ceilings, settings.flashVolumes(), metrics, System::nanoTime);
+    probe();
   }
 
   private void probeUntilClosed() {
@@ -169,7 +193,7 @@ public final class LocalService implements AutoCloseable {
   private void probe() {
     for (int volume = 0; volume < dirs.size(); volume++) {
       ledger.beginProbe(volume);
-      ledger.endProbe(volume, new Probe(Paths.get(dirs.get(volume)), false).read());
+      ledger.endProbe(volume, Probe.of(settings.localDirs.get(volume), settings).read());
     }
   }
 }

@@ -26,7 +26,7 @@ import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
 /** A NodeManager as a daemon of its own, with recovery on. Its fields apply at each start. */
 public final class NodeProcess extends TestNode implements AutoCloseable {
   public final Configuration settings;
-  public String hadoop = Processes.jobClasspath();
+  public String hadoop = Processes.hadoopClasspath();
   public String javaHome = System.getProperty("java.home");
 
   /** Null for a node without Spillway's jar. */
@@ -37,7 +37,7 @@ public final class NodeProcess extends TestNode implements AutoCloseable {
 
   public final List<String> options = Processes.jvmOptions();
   public final Path confDir;
-  private final Path log;
+  public final Path log;
   private final int webPort = Processes.freePort();
   private Process process;
 

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 
@@ -62,14 +63,22 @@ public final class Processes {
     }
   }
 
-  /** The test classpath without Spillway, Spark or our log settings, as a job would have it. */
+  /**
+   * The test classpath without Spark, as a job would have it. Spillway's jar is on it, as it is on
+   * the default yarn.application.classpath.
+   */
   public static String jobClasspath() {
     return Splitter.on(':')
         .splitToStream(System.getProperty("java.class.path"))
-        .filter(entry -> !entry.matches(".*(spillway\\.jar|/classes|/spark-[^/]*|/scala-[^/]*)"))
+        .filter(entry -> !entry.matches(".*(/classes|/spark-[^/]*|/scala-[^/]*)"))
         .filter(entry -> !entry.matches(".*/(jqwik|junit|mockito|byte-buddy|archunit|assertj).*"))
         .map(entry -> new File(entry).getAbsolutePath())
         .collect(joining(":"));
+  }
+
+  /** {@link #jobClasspath} without Spillway. */
+  public static String hadoopClasspath() {
+    return jobClasspath().replaceAll("[^:]*/spillway\\.jar:", "");
   }
 
   /** This JVM's home, and those in SPILLWAY_TEST_JAVA_HOMES, which colons separate. */
@@ -83,14 +92,20 @@ public final class Processes {
 
   /** The home of this version of Java, from {@link #javaHomes}. */
   public static String javaHome(int version) throws IOException, InterruptedException {
+    Optional<String> home = findJavaHome(version);
+    assumeAvailable(home.isPresent(), "SPILLWAY_TEST_JAVA_HOMES has no Java " + version);
+    return home.get();
+  }
+
+  public static Optional<String> findJavaHome(int version)
+      throws IOException, InterruptedException {
     String pattern = "(?s).*version \"(1\\.)?" + version + "[.\"].*";
     for (String home : javaHomes()) {
       if (run(home + "/bin/java", "-version").matches(pattern)) {
-        return home;
+        return Optional.of(home);
       }
     }
-    assumeAvailable(false, "SPILLWAY_TEST_JAVA_HOMES has no Java " + version);
-    return "";
+    return Optional.empty();
   }
 
   /** Skips the test for want of something, which in CI is a failure. */

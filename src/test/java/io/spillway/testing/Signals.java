@@ -9,12 +9,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /** Lets a job stop at a chosen point, in any process, until the test has acted. */
 public final class Signals implements AutoCloseable {
   public final Path dir;
   private final Map<String, Action> actions = new ConcurrentHashMap<>();
+  private final Map<String, BooleanSupplier> held = new ConcurrentHashMap<>();
   private final Thread thread = new Thread(this::serve, "signals");
   private volatile Throwable failure;
   private volatile boolean closed;
@@ -33,6 +36,28 @@ public final class Signals implements AutoCloseable {
   public Signals on(String name, Action action) {
     actions.put(name, action);
     return this;
+  }
+
+  /** Holds this many signals of this name until the last has come, and then acts once. */
+  public Signals onAll(String name, int count, Action action) {
+    AtomicBoolean done = new AtomicBoolean();
+    held.put(
+        name,
+        () ->
+            !done.get()
+                && dir.toFile()
+                        .list(
+                            (unused, file) ->
+                                file.startsWith(name + ".") && file.endsWith(".waiting"))
+                        .length
+                    < count);
+    return on(
+        name,
+        () -> {
+          if (!done.getAndSet(true)) {
+            action.run();
+          }
+        });
   }
 
   /** Called by the job. Each name stops it once, however often a task is retried. */
@@ -63,9 +88,12 @@ public final class Signals implements AutoCloseable {
   private void serve() {
     while (!closed) {
       for (File waiting : dir.toFile().listFiles((unused, name) -> name.endsWith(".waiting"))) {
-        String name = waiting.getName();
+        String name = waiting.getName().substring(0, waiting.getName().indexOf('.'));
+        if (held.getOrDefault(name, () -> false).getAsBoolean()) {
+          continue;
+        }
         try {
-          actions.getOrDefault(name.substring(0, name.indexOf('.')), () -> {}).run();
+          actions.getOrDefault(name, () -> {}).run();
         } catch (Throwable e) {
           failure = e;
         }

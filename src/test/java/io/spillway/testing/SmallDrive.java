@@ -13,9 +13,19 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.nio.file.StandardCopyOption;
 
-/** A real ext4 filesystem on a loop device, which takes root, and what can go wrong with it. */
+/** A real filesystem on a loop device, which takes root, and what can go wrong with it. */
 public final class SmallDrive implements AutoCloseable {
+  /** What it is formatted with. */
+  public enum Filesystem {
+    EXT4,
+    XFS
+  }
+
+  /** XFS takes no less. */
+  private static final int ROOMY_MEGABYTES = 320;
+
   public final Path root;
+  private final Filesystem type;
   private final Path image;
   private final int megabytes;
   private boolean mounted;
@@ -25,7 +35,16 @@ public final class SmallDrive implements AutoCloseable {
     this(home, "flash", megabytes);
   }
 
+  public SmallDrive(Path home, Filesystem type) throws Exception {
+    this(home, "flash", ROOMY_MEGABYTES, type);
+  }
+
   public SmallDrive(Path home, String name, int megabytes) throws Exception {
+    this(home, name, megabytes, Filesystem.EXT4);
+  }
+
+  private SmallDrive(Path home, String name, int megabytes, Filesystem type) throws Exception {
+    this.type = type;
     Processes.assumeAvailable(
         "root".equals(System.getProperty("user.name")), "mounting a filesystem takes root");
     this.megabytes = megabytes;
@@ -35,7 +54,12 @@ public final class SmallDrive implements AutoCloseable {
   }
 
   public void mount() throws Exception {
-    Processes.run("mount", "-o", "loop,errors=remount-ro", image, root);
+    Processes.run(
+        "mount",
+        "-o",
+        type == Filesystem.XFS ? "loop,nouuid" : "loop,errors=remount-ro",
+        image,
+        root);
     mounted = true;
   }
 
@@ -53,7 +77,12 @@ public final class SmallDrive implements AutoCloseable {
     unmount();
     Files.deleteIfExists(image);
     Processes.run("truncate", "-s", megabytes + "M", image);
-    Processes.run("mkfs.ext4", "-q", "-b4096", "-m0", "-Jsize=4", "-N4096", image);
+    if (type == Filesystem.XFS) {
+      Processes.assumeInstalled("mkfs.xfs");
+      Processes.run("mkfs.xfs", "-q", image);
+    } else {
+      Processes.run("mkfs.ext4", "-q", "-b4096", "-m0", "-Jsize=4", "-N4096", image);
+    }
     mount();
   }
 
@@ -64,12 +93,25 @@ public final class SmallDrive implements AutoCloseable {
     Path copy = Paths.get(image + ".copy");
     Processes.run("cp", "--sparse=always", image, copy);
     Files.move(copy, image, StandardCopyOption.REPLACE_EXISTING);
-    Processes.run("bash", "-c", "e2fsck -fy \"$0\"; (($? < 4))", image);
+    // XFS repairs itself, from its log, when it is mounted.
+    if (type == Filesystem.EXT4) {
+      Processes.run("bash", "-c", "e2fsck -fy \"$0\"; (($? < 4))", image);
+    }
     mount();
   }
 
-  /** Makes every read and write of the device fail. */
+  /** Shuts the filesystem down with its journal written and its files' data not. */
+  public void crash() throws Exception {
+    Processes.assumeInstalled("xfs_io");
+    Processes.run("xfs_io", "-x", "-c", "shutdown -f", root);
+  }
+
+  /** Makes every read and write of the device fail, with no file left in the page cache. */
   public void die() throws Exception {
+    Processes.assumeInstalled("xfs_io");
+    String evict = "find \"$0\" -type f -size +0 -exec xfs_io -r -c 'fadvise -d 0 1g' {} +";
+    // Files may be deleted meanwhile.
+    Processes.run("bash", "-c", "sync -f \"$0\"; " + evict + " || true", root);
     // A write between the two steps makes the image longer again.
     do {
       Processes.run("truncate", "-s", "0", image);

@@ -19,6 +19,9 @@ import org.apache.hadoop.util.ToolRunner;
 
 /** Hadoop's own TeraSort, unmodified. Its input is made and its output checked in this JVM. */
 public final class Sort {
+  /** Matches the paths of the files that its tasks write. */
+  public static final String TASK_FILES = "_spill_|/file\\.out|/map_";
+
   private final Configuration conf;
   private final String dir = "/sort-" + UUID.randomUUID();
 

@@ -1,0 +1,67 @@
+package io.spillway.agent.engine.hadoop;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.agent.client.AppDirs;
+import io.spillway.agent.weave.Reflect;
+import java.io.File;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives the engine's files their names. The bytes are placed only when a file is opened, so a name
+ * needs none of the weighing of every disk's free space that Hadoop's allocator does.
+ */
+final class Allocations {
+  private static final int MAX_HINTS = 512;
+
+  /** The sizes that were asked for with names that have not been opened yet, oldest first. */
+  private final Map<String, Long> hints = new LinkedHashMap<>();
+
+  private final AtomicInteger turn = new AtomicInteger(ThreadLocalRandom.current().nextInt());
+
+  /**
+   * Takes the dirs in turn. Returns null if the next one will not do, for Hadoop to find another or
+   * to throw its usual exception.
+   *
+   * @param dirs Hadoop's Paths for the dirs that passed its check
+   */
+  @Nullable Object allocate(Object[] dirs, String name, long sizeBytes, boolean checkWrite)
+      throws IOException {
+    if (dirs.length == 0) {
+      return null;
+    }
+    Object dir = dirs[Math.floorMod(turn.getAndIncrement(), dirs.length)];
+    File file = new File(dir.toString(), name);
+    File parent = requireNonNull(file.getParentFile());
+    if (new File(dir.toString()).getUsableSpace() <= Math.max(0, sizeBytes)
+        || (checkWrite && !(AppDirs.makeDir(parent) && parent.canWrite()))) {
+      return null;
+    }
+    remember(file.getPath(), sizeBytes);
+    return Reflect.create(dir.getClass(), file.getPath());
+  }
+
+  /** The size that was asked for with a file's name, or 0. Callers add suffixes to those names. */
+  synchronized long takeHint(String path) {
+    int nameStart = path.lastIndexOf('/') + 1;
+    for (int end = path.length(); end > nameStart && !hints.isEmpty(); end--) {
+      Long found = hints.remove(path.substring(0, end));
+      if (found != null) {
+        return Math.max(0, found);
+      }
+    }
+    return 0;
+  }
+
+  private synchronized void remember(String path, long sizeBytes) {
+    hints.put(path, sizeBytes);
+    if (hints.size() > MAX_HINTS) {
+      hints.remove(hints.keySet().iterator().next());
+    }
+  }
+}

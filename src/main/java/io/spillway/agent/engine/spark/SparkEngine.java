@@ -1,0 +1,162 @@
+package io.spillway.agent.engine.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.agent.engine.Engine;
+import io.spillway.agent.file.Outputs;
+import io.spillway.agent.file.Placer;
+import io.spillway.agent.file.StreamHooks;
+import io.spillway.agent.weave.Hook;
+import io.spillway.agent.weave.HookGroup;
+import io.spillway.protocol.Fault;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Spark 3.5 and 4. Its formats have no checksums, so every read of a placed file is hooked too. */
+public final class SparkEngine implements Engine {
+  private static final String HOOKS = "io/spillway/agent/engine/spark/SparkHooks.";
+  private static final String READS = "io/spillway/agent/engine/spark/SparkReadHooks.";
+  private static final String SPARK = "org/apache/spark/";
+  private static final String FILE = "Ljava/io/File;";
+  private static final String PATH = "Ljava/nio/file/Path;";
+  private static final String OPEN_OPTIONS = "[Ljava/nio/file/OpenOption;";
+  private static final String MOVE_FILE = ".moveFile(" + FILE + FILE + ")V";
+  private static final String OPEN = HOOKS + "open";
+  private static final String OPEN_FETCHED = HOOKS + "openFetched";
+  private static final String READ = READS + "read";
+  private static final String CHECK = READS + "check";
+
+  private static volatile @Nullable SparkFiles files;
+
+  @SuppressWarnings("StaticAssignmentInConstructor") // Hooks are static methods.
+  public SparkEngine(Placer placer) {
+    files = new SparkFiles(placer);
+  }
+
+  static SparkFiles files() {
+    return requireNonNull(files);
+  }
+
+  @Override
+  public List<HookGroup> hooks() {
+    HookGroup all = new HookGroup(Fault.SPARK_MISMATCH);
+    hookNames(all);
+    hookShuffleWriters(all);
+    hookSpillReaders(all);
+    hookBlocks(all);
+    return Arrays.asList(all);
+  }
+
+  @Override
+  public Outputs outputs() {
+    return files().outputs;
+  }
+
+  private static void hookNames(HookGroup all) {
+    all.hook(
+            SPARK + "storage/DiskBlockManager",
+            Hook.onReturn("getFile(Ljava/lang/String;)" + FILE, HOOKS + "blockFile"))
+        .hook(
+            SPARK + "util/Utils$",
+            Hook.onReturn("tempFileWith", HOOKS + "blockFile"),
+            StreamHooks.transfers("copyFileStreamNIO"))
+        .hook(SPARK + "util/SparkStreamUtils", StreamHooks.transfers("copyFileStreamNIO"));
+  }
+
+  private static void hookShuffleWriters(HookGroup all) {
+    String sort = SPARK + "shuffle/sort/";
+    all.hook(
+            SPARK + "storage/DiskBlockObjectWriter",
+            StreamHooks.writes(null, OPEN),
+            StreamHooks.fileDescriptors(),
+            Hook.insteadOf(
+                null,
+                HOOKS + "deleteIfExists",
+                "java/nio/file/Files.deleteIfExists(" + PATH + ")Z"))
+        .hook(
+            sort + "BypassMergeSortShuffleWriter",
+            Hook.after("write", HOOKS + "partitionFile", "scala/Tuple2._2()Ljava/lang/Object;"),
+            Hook.after(
+                "writePartitionedData",
+                HOOKS + "writtenPartition",
+                SPARK + "storage/FileSegment.file()" + FILE),
+            StreamHooks.reads(null, READ))
+        .hook(sort + "UnsafeShuffleWriter", StreamHooks.reads(null, READ))
+        .hook(sort + "io/LocalDiskShuffleMapOutputWriter", StreamHooks.writes(null, OPEN))
+        .hook(
+            sort + "io/LocalDiskSingleSpillMapOutputWriter",
+            Hook.insteadOf(
+                "transferMapSpillFile",
+                HOOKS + "move",
+                "java/nio/file/Files.move(" + PATH + PATH + "[Ljava/nio/file/CopyOption;)" + PATH))
+        .hook(
+            SPARK + "shuffle/IndexShuffleBlockResolver",
+            StreamHooks.writes("writeMetadataFile", OPEN),
+            StreamHooks.writes("putShuffleBlockAsStream", OPEN),
+            StreamHooks.channels("putShuffleBlockAsStream"),
+            Hook.insteadOf("getMigrationBlocks", READS + "length", "java/io/File.length()J"),
+            Hook.insteadOf(
+                "getBlockData",
+                READS + "newByteChannel",
+                "java/nio/file/Files.newByteChannel("
+                    + PATH
+                    + OPEN_OPTIONS
+                    + ")Ljava/nio/channels/SeekableByteChannel;"));
+  }
+
+  private static void hookSpillReaders(HookGroup all) {
+    String collection = SPARK + "util/collection/";
+    all.hook(collection + "ExternalSorter$SpillReader", StreamHooks.reads(null, READ))
+        .hook(collection + "ExternalAppendOnlyMap$DiskMapIterator", StreamHooks.reads(null, READ))
+        .hook(
+            SPARK + "io/NioBufferedFileInputStream",
+            Hook.insteadOf(
+                "<init>",
+                READS + "openChannel",
+                "java/nio/channels/FileChannel.open("
+                    + PATH
+                    + OPEN_OPTIONS
+                    + ")Ljava/nio/channels/FileChannel;"));
+  }
+
+  /** Cached blocks, and blocks that are fetched to disk or served from it. */
+  private static void hookBlocks(HookGroup all) {
+    String manager = SPARK + "storage/BlockManager";
+    all.hook(
+            SPARK + "storage/DiskStore",
+            StreamHooks.writes("openForWrite", OPEN),
+            Hook.insteadOf(
+                "moveFileToBlock",
+                HOOKS + "moveFile",
+                "org/apache/commons/io/FileUtils" + MOVE_FILE,
+                SPARK + "util/Utils$" + MOVE_FILE))
+        .hook(
+            SPARK + "storage/DiskBlockData",
+            StreamHooks.reads(null, READS + "readCached"),
+            Hook.onRead("toNetty", CHECK, "file"))
+        .hook(SPARK + "storage/EncryptedBlockData", StreamHooks.reads(null, READS + "readCached"))
+        .hook(SPARK + "util/io/ChunkedByteBuffer$", StreamHooks.reads("fromFile", READ))
+        .hook(
+            SPARK + "network/buffer/FileSegmentManagedBuffer",
+            StreamHooks.reads("createInputStream", READ),
+            Hook.onRead("nioByteBuffer", CHECK, "file"),
+            Hook.onRead("convertToNetty", CHECK, "file"))
+        .hook(
+            manager,
+            Hook.onEntry("getLocalValues", READS + "forgetIfLost"),
+            Hook.onEntry("getLocalBytes", READS + "forgetIfLost"),
+            StreamHooks.writes("putBlockDataAsStream", OPEN_FETCHED),
+            StreamHooks.channels("putBlockDataAsStream"))
+        .hook(
+            manager + "$EncryptedDownloadFile$EncryptedDownloadWritableChannel",
+            StreamHooks.writes("<init>", OPEN_FETCHED))
+        .hook(
+            manager + "$RemoteBlockDownloadFileManager$ReferenceWithCleanup",
+            StreamHooks.deletes("cleanUp", HOOKS + "deleteFetched"))
+        .hook(
+            SPARK + "network/shuffle/SimpleDownloadFile$SimpleDownloadWritableChannel",
+            StreamHooks.writes("<init>", OPEN_FETCHED),
+            StreamHooks.channels("<init>"));
+  }
+}

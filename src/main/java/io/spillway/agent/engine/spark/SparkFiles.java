@@ -1,0 +1,92 @@
+package io.spillway.agent.engine.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import io.spillway.agent.file.NewFile;
+import io.spillway.agent.file.PlacedStream;
+import io.spillway.agent.file.Placer;
+import io.spillway.protocol.Kind;
+import io.spillway.store.Store;
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Places Spark's files. Every reader computes a file's name from a hash, so the name stays where
+ * Spark put it, and becomes a link once the file is whole.
+ */
+final class SparkFiles {
+  final Placer placer;
+  final SparkOutputs outputs;
+
+  /** The cached blocks that may lie behind links, by Spark's name for the block. */
+  private final Map<String, File> cached = new ConcurrentHashMap<>();
+
+  SparkFiles(Placer placer) {
+    this.placer = placer;
+    outputs = new SparkOutputs(placer);
+  }
+
+  /** The same path as a file of ours, or null if it is not one that we place. */
+  @Nullable BlockFile wrap(File file) {
+    Kind kind = SparkNames.kindOf(file.getName());
+    if (kind == null || SparkNames.blockManagerOf(file) == null || !placer.canPlace(file)) {
+      return null;
+    }
+    if (kind == Kind.OUTPUT) {
+      outputs.touch(file);
+    }
+    return new BlockFile(file.getPath(), kind, this);
+  }
+
+  @Nullable FileOutputStream open(BlockFile block, boolean append) throws IOException {
+    if (append && block.written != null) {
+      // Spark reopens a file only to cut a failed write off it, before it deletes the file.
+      return new FileOutputStream(block.toPath().toFile(), true);
+    }
+    NewFile.Proof proof = block.kind == Kind.PARTITION ? NewFile.Proof.WRITER : NewFile.Proof.STAMP;
+    PlacedStream out =
+        placer.open(new NewFile(block, block.kind, storedPathOf(block), proof), 0, append);
+    block.written = out;
+    created(block);
+    return out;
+  }
+
+  /** Gives a finished file a new name. Returns false if Spark should do that itself. */
+  boolean move(File from, File to) throws IOException {
+    BlockFile block = wrap(to);
+    if (block == null || !placer.canPlace(from)) {
+      return false;
+    }
+    placer.links.move(from, to, storedPathOf(to));
+    created(block);
+    if (block.kind == Kind.OUTPUT) {
+      placer.links.reportPromoted(to);
+    }
+    return true;
+  }
+
+  boolean delete(File file, Kind kind) {
+    cached.remove(file.getName());
+    return placer.links.delete(file, kind);
+  }
+
+  boolean isCachedAndLost(String block) {
+    File name = cached.get(block);
+    return name != null && placer.reads.isLost(name);
+  }
+
+  private void created(BlockFile block) {
+    if (block.kind == Kind.CACHE) {
+      cached.put(block.getName(), new File(block.getPath()));
+    }
+  }
+
+  private String storedPathOf(File name) {
+    String link = SparkNames.finalPath(requireNonNull(placer.dirs.relativePathOf(name)));
+    return Store.pathOf(placer.dirs.containerId, link, SparkNames.groupOf(name.getName()));
+  }
+}

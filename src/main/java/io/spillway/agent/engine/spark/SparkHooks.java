@@ -1,0 +1,69 @@
+package io.spillway.agent.engine.spark;
+
+import io.spillway.protocol.Kind;
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.CopyOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** What Spark's classes call, once they are hooked, to name, write, move and delete files. */
+public final class SparkHooks {
+  private SparkHooks() {}
+
+  public static @Nullable File blockFile(File file) {
+    return SparkEngine.files().wrap(file);
+  }
+
+  public static Object partitionFile(Object file) {
+    if (file instanceof BlockFile) {
+      ((BlockFile) file).kind = Kind.PARTITION;
+    }
+    return file;
+  }
+
+  public static File writtenPartition(File file) throws IOException {
+    return file instanceof BlockFile ? ((BlockFile) file).writtenPartition() : file;
+  }
+
+  public static @Nullable FileOutputStream open(File file) throws IOException {
+    return open(file, false);
+  }
+
+  public static @Nullable FileOutputStream open(File file, boolean append) throws IOException {
+    return file instanceof BlockFile ? SparkEngine.files().open((BlockFile) file, append) : null;
+  }
+
+  public static @Nullable FileOutputStream openFetched(File file) throws IOException {
+    if (file instanceof BlockFile) {
+      ((BlockFile) file).kind = Kind.FETCH;
+    }
+    return open(file);
+  }
+
+  public static @Nullable Boolean deleteIfExists(Path path) {
+    return SparkEngine.files().delete(path.toFile(), Kind.SPILL) ? Boolean.TRUE : null;
+  }
+
+  public static Boolean deleteFetched(File file) {
+    return SparkEngine.files().delete(file, Kind.FETCH);
+  }
+
+  public static @Nullable Path move(Path from, Path to, CopyOption[] options) throws IOException {
+    if (Arrays.asList(options).contains(StandardCopyOption.REPLACE_EXISTING)) {
+      deleteIfExists(to);
+    }
+    return SparkEngine.files().move(from.toFile(), to.toFile()) ? to : null;
+  }
+
+  public static @Nullable Object moveFile(Object utils, File from, File to) throws IOException {
+    return moveFile(from, to);
+  }
+
+  public static @Nullable Object moveFile(File from, File to) throws IOException {
+    return SparkEngine.files().move(from, to) ? to : null;
+  }
+}

@@ -1,0 +1,140 @@
+package io.spillway.agent.file;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.spillway.protocol.Fault;
+import io.spillway.protocol.Kind;
+import io.spillway.protocol.MoveOrder;
+import io.spillway.protocol.Placement;
+import io.spillway.protocol.PlacementService;
+import io.spillway.store.Stamp;
+import java.io.File;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves the application's cold output to hard disks when the service asks. The agent does it since
+ * the copy must be its user's. A moved file never returns to flash. One thread calls this class.
+ */
+public final class Mover {
+  /** Between reports on whether the JVM is busy, which only a pause in copying can tell. */
+  private static final long MAX_SPELL_NANOS = SECONDS.toNanos(5);
+
+  /**
+   * A shuffle service that has just followed the old link is given this long to open its target.
+   */
+  private static final long GRACE_NANOS = MILLISECONDS.toNanos(200);
+
+  /**
+   * What failed one move will most likely fail the next, after copying a whole file for nothing.
+   */
+  private static final long REST_AFTER_FAILURE_NANOS = SECONDS.toNanos(30);
+
+  private final Placer placer;
+  private final PlacementService service;
+  private final List<Outputs> engines;
+  private final Map<File, Long> replacedAt = new LinkedHashMap<>();
+  private long restingUntil = System.nanoTime();
+
+  public Mover(Placer placer, List<Outputs> engines) {
+    this.placer = placer;
+    this.service = placer.client.service;
+    this.engines = engines;
+  }
+
+  public void moveWhatIsCold(boolean busy) {
+    deleteReplaced();
+    boolean knowsLastUse = false;
+    for (Outputs outputs : engines) {
+      knowsLastUse |= outputs.knowsLastUse();
+      if (busy) {
+        outputs.jvmIsBusy();
+      }
+    }
+    MoveOrder order = service.poll(busy, knowsLastUse);
+    for (Outputs outputs : engines) {
+      if (order != null && !order.isNone() && outputs.knowsLastUse() == knowsLastUse) {
+        order = obey(order, outputs);
+      }
+    }
+  }
+
+  /** Returns the order that stands afterwards. */
+  private @Nullable MoveOrder obey(MoveOrder first, Outputs outputs) {
+    long start = System.nanoTime();
+    if (start - restingUntil < 0) {
+      return null;
+    }
+    MoveOrder order = first;
+    for (File name : outputs.list(first)) {
+      File stored = placer.links.target(name);
+      if (stored == null
+          || placer.dirs.volumeOf(stored.getPath()) != first.volume
+          || !outputs.isCold(name, order.idleMillis)
+          || placer.reads.isLost(name)) {
+        continue;
+      }
+      if (!move(name, stored, first.volume)) {
+        restingUntil = System.nanoTime() + REST_AFTER_FAILURE_NANOS;
+        return null;
+      }
+      deleteReplaced();
+      order = service.poll(false, outputs.knowsLastUse());
+      if (order == null
+          || order.volume != first.volume
+          || System.nanoTime() - start > MAX_SPELL_NANOS) {
+        return null;
+      }
+    }
+    return order;
+  }
+
+  /** Returns false if the file is still there, and could not be moved. */
+  private boolean move(File name, File stored, int volume) {
+    long bytes = stored.length();
+    Placement hdd = service.placeMove(bytes, placer.dirs.writableHdds());
+    if (hdd == null) {
+      return true;
+    }
+    File copy = null;
+    try {
+      if (hdd.isNowhere()) {
+        throw new IOException("No hard disk has room for " + stored);
+      }
+      String path = Stamp.removeFrom(requireNonNull(placer.dirs.relativePathOf(stored)));
+      copy = placer.newStoredFile(hdd.volume, path, bytes);
+      Copies.copy(stored, copy, bytes, false).close();
+      placer.drives.check(stored);
+      placer.links.retarget(name, stored, copy);
+    } catch (IOException e) {
+      if (copy != null) {
+        Links.deleteStored(copy);
+      }
+      boolean deletedMeanwhile = !stored.equals(placer.links.target(name));
+      if (!deletedMeanwhile) {
+        placer.diagnostics.fault(Fault.RESCUE_FAILED, "a move", e);
+      }
+      return deletedMeanwhile;
+    }
+    replacedAt.put(stored, System.nanoTime());
+    service.moved(volume, hdd.volume, bytes);
+    placer.diagnostics.debug("moved", Kind.OUTPUT, name, copy);
+    return true;
+  }
+
+  private void deleteReplaced() {
+    for (Iterator<Map.Entry<File, Long>> all = replacedAt.entrySet().iterator(); all.hasNext(); ) {
+      Map.Entry<File, Long> original = all.next();
+      if (System.nanoTime() - original.getValue() > GRACE_NANOS) {
+        Links.deleteStored(original.getKey());
+        all.remove();
+      }
+    }
+  }
+}

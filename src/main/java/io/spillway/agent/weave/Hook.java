@@ -1,0 +1,91 @@
+package io.spillway.agent.weave;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One place in an engine's class, and the static method of ours that is called there.
+ *
+ * <p>That method takes the values of the place, with every type from outside the JDK as Object. It
+ * returns the result, boxed if that is a primitive and as any Object if there is none. If it
+ * returns null, or fails, the engine does what it would have done without us: see {@link Bridge}.
+ */
+public final class Hook {
+  enum Site {
+    INSTEAD_OF_CALL,
+    AFTER_CALL,
+    FIELD_READ,
+    RETURN,
+    ENTRY
+  }
+
+  final Site site;
+
+  /** Our method, as "package/Class.method", so that its class is loaded only when it is called. */
+  final String target;
+
+  private final @Nullable String method;
+  private final List<String> members;
+  private boolean required = true;
+
+  private Hook(@Nullable String method, Site site, String target, String... members) {
+    this.method = method;
+    this.site = site;
+    this.target = target;
+    this.members = Arrays.asList(members);
+  }
+
+  /**
+   * Calls the target in place of any of these callees, each written as "owner.name(descriptor)". A
+   * receiver becomes the first argument.
+   *
+   * @param method the name, with or without a descriptor, of the methods to look in; null for all
+   */
+  public static Hook insteadOf(@Nullable String method, String target, String... callees) {
+    return new Hook(method, Site.INSTEAD_OF_CALL, target, callees);
+  }
+
+  /** Passes what the callee returns through the target. */
+  public static Hook after(@Nullable String method, String target, String callee) {
+    return new Hook(method, Site.AFTER_CALL, target, callee);
+  }
+
+  /** Passes the value of the field with this name through the target, each time that it is read. */
+  public static Hook onRead(String method, String target, String field) {
+    return new Hook(method, Site.FIELD_READ, target, field);
+  }
+
+  /** Passes the object that the method returns through the target. */
+  public static Hook onReturn(String method, String target) {
+    return new Hook(method, Site.RETURN, target);
+  }
+
+  /** Starts an instance method by showing the target its receiver and first argument, an object. */
+  public static Hook onEntry(String method, String target) {
+    return new Hook(method, Site.ENTRY, target);
+  }
+
+  /** Marks a hook whose place some versions lack, and which nothing else depends on. */
+  public Hook optional() {
+    required = false;
+    return this;
+  }
+
+  boolean isRequired() {
+    return required;
+  }
+
+  boolean covers(String name, String descriptor) {
+    return method == null || method.equals(name) || method.equals(name + descriptor);
+  }
+
+  boolean matches(Site found, String member) {
+    return site == found && members.contains(member);
+  }
+
+  @Override
+  public String toString() {
+    return target + " at " + site + ' ' + members + (method == null ? "" : " in " + method);
+  }
+}
