@@ -111,7 +111,8 @@ final class AgentIT {
     Process task = job(THIS_JAVA, "loneSpill", 5000).start();
 
     try {
-      while (service.filesOn(1, 2).isEmpty()) {
+      while (service.filesOn(1, 2).stream()
+          .noneMatch(file -> file.toString().contains("_spill_"))) {
         assertThat(task.isAlive()).isTrue();
       }
     } finally {

@@ -1,6 +1,7 @@
 package io.spillway.agent.engine.hadoop;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.spillway.agent.client.AppDirs;
 import io.spillway.agent.weave.Reflect;
@@ -8,6 +9,7 @@ import java.io.File;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -19,31 +21,53 @@ import org.jspecify.annotations.Nullable;
 final class Allocations {
   private static final int MAX_HINTS = 512;
 
+  /** A burst of allocations shares one try of each disk. */
+  private static final long TRY_HOLDS_NANOS = MILLISECONDS.toNanos(10);
+
+  private final Map<File, Long> triedAt = new ConcurrentHashMap<>();
+
   /** The sizes that were asked for with names that have not been opened yet, oldest first. */
   private final Map<String, Long> hints = new LinkedHashMap<>();
 
   private final AtomicInteger turn = new AtomicInteger(ThreadLocalRandom.current().nextInt());
 
   /**
-   * Takes the dirs in turn. Returns null if the next one will not do, for Hadoop to find another or
-   * to throw its usual exception.
+   * Takes the dirs in turn. Returns null if none will do, for Hadoop to throw its usual exception.
    *
    * @param dirs Hadoop's Paths for the dirs that passed its check
    */
   @Nullable Object allocate(Object[] dirs, String name, long sizeBytes, boolean checkWrite)
       throws IOException {
-    if (dirs.length == 0) {
-      return null;
+    for (int tried = 0, first = turn.getAndIncrement(); tried < dirs.length; tried++) {
+      Object dir = dirs[(Math.floorMod(first, dirs.length) + tried) % dirs.length];
+      File root = new File(dir.toString());
+      File file = new File(root, name);
+      File parent = requireNonNull(file.getParentFile());
+      if (root.getUsableSpace() > Math.max(0, sizeBytes)
+          && (!checkWrite || (takesNames(root) && AppDirs.makeDir(parent) && parent.canWrite()))) {
+        remember(file.getPath(), sizeBytes);
+        return Reflect.create(dir.getClass(), file.getPath());
+      }
     }
-    Object dir = dirs[Math.floorMod(turn.getAndIncrement(), dirs.length)];
-    File file = new File(dir.toString(), name);
-    File parent = requireNonNull(file.getParentFile());
-    if (new File(dir.toString()).getUsableSpace() <= Math.max(0, sizeBytes)
-        || (checkWrite && !(AppDirs.makeDir(parent) && parent.canWrite()))) {
-      return null;
+    return null;
+  }
+
+  /** Only a try shows that a disk has no inode left, or has turned read-only after an error. */
+  private boolean takesNames(File root) {
+    long now = System.nanoTime();
+    Long last = triedAt.get(root);
+    if (last != null && now - last < TRY_HOLDS_NANOS) {
+      return true;
     }
-    remember(file.getPath(), sizeBytes);
-    return Reflect.create(dir.getClass(), file.getPath());
+    File trial = new File(root, ".spillway-" + ThreadLocalRandom.current().nextLong());
+    try {
+      trial.createNewFile();
+    } catch (IOException e) {
+      return false;
+    }
+    trial.delete();
+    triedAt.put(root, now);
+    return true;
   }
 
   /** The size that was asked for with a file's name, or 0. Callers add suffixes to those names. */
