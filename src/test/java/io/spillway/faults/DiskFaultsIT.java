@@ -116,6 +116,26 @@ final class DiskFaultsIT {
     }
   }
 
+  /** Tez's local fetch does no more than this with an output whose index is on a hard disk. */
+  @Test
+  void aFileOnADeadDriveIsKnownToBeLostAsSoonAsItIsLookedUp() throws Exception {
+    try (SmallDrive drive = new SmallDrive(home, 64)) {
+      ClusterNode node = start(cluster.nodeSettings(drive.root.resolve("yarn")));
+      try (RawApp app = new RawApp(cluster)) {
+        Puppet task = app.puppet();
+        Path name = task.write(1);
+        assertThat(name.toRealPath()).startsWith(drive.root);
+        String find = "find " + name.getFileName();
+        assertThat(task.order(find)).isEqualTo(name.toString());
+
+        drive.die();
+        node.awaitAttribute("tag.Health.1", "FAILED");
+
+        Processes.await("the loss", () -> task.order(find).contains("was lost"));
+      }
+    }
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"TURNS_READ_ONLY", "RUNS_OUT_OF_INODES", "IS_FILLED_BY_ANOTHER_TENANT"})
   void spillsAvoidAHardDiskThat(DriveFault fault) throws Exception {

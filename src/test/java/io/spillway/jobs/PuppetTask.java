@@ -65,7 +65,7 @@ public final class PuppetTask {
       return write(name, written.get(name)).toString();
     }
     if (order.startsWith("find ")) {
-      return allocator.getLocalPathToRead(order.substring("find ".length()), conf).toString();
+      return find(order.substring("find ".length()));
     }
     switch (order) {
       case "try":
@@ -93,6 +93,14 @@ public final class PuppetTask {
       return isolated.loadClass(LocalDirAllocator.class.getName()).getName();
     } catch (ClassNotFoundException e) {
       throw new IOException(e);
+    }
+  }
+
+  private String find(String name) {
+    try {
+      return allocator.getLocalPathToRead(name, conf).toString();
+    } catch (IOException e) {
+      return e.getMessage();
     }
   }
 

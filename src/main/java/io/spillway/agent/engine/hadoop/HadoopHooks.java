@@ -36,9 +36,11 @@ public final class HadoopHooks {
   }
 
   /**
-   * Finds output that lies on flash under its own name, for Tez's local fetch. It was written
-   * before this version of Spillway was installed, and flash is no longer among the task's local
-   * dirs.
+   * Serves Tez's local fetch, which looks an output up, reads only its index, and opens it later. A
+   * loss must show here, since only a failed fetch makes Tez run the producer again.
+   *
+   * <p>It also finds output that lies on flash under its own name. That was written before this
+   * version of Spillway was installed, and flash is no longer among the task's local dirs.
    */
   public static @Nullable Object pathToRead(Object allocator, String path, Object conf)
       throws IOException {
@@ -49,6 +51,7 @@ public final class HadoopHooks {
       File file = new File(dir.toString(), name);
       // Flash comes last, since it may hang.
       if (dirs.relativePathOf(file) == null || Files.exists(file.toPath(), NOFOLLOW_LINKS)) {
+        placer().reads.check(file);
         return null;
       }
     }
