@@ -300,6 +300,8 @@
                     <include>io/spillway/agent/**</include>
                     <include>io/spillway/protocol/**</include>
                     <include>io/spillway/store/**</include>
+                    <include>io/spillway/fetch/**</include>
+                    <include>io/spillway/reflect/**</include>
                   </includes>
                 </filter>
                 <filter>
@@ -314,7 +316,15 @@
               </transformers>
               <relocations>
                 <relocation><pattern>io.spillway.protocol</pattern><shadedPattern>io.spillway.agent.shaded.protocol</shadedPattern></relocation>
-                <relocation><pattern>io.spillway.store</pattern><shadedPattern>io.spillway.agent.shaded.store</shadedPattern></relocation>
+                <relocation><pattern>io.spillway.fetch</pattern>
+                  <shadedPattern>io.spillway.agent.shaded.fetch</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.spillway.reflect</pattern>
+                  <shadedPattern>io.spillway.agent.shaded.reflect</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.spillway.store</pattern><shadedPattern>io.spillway.agent.shaded.store</shadedPattern></relocation>
                 <relocation><pattern>org.objectweb.asm</pattern><shadedPattern>io.spillway.agent.shaded.asm</shadedPattern></relocation>
               </relocations>
             </configuration>

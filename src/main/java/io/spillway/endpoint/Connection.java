@@ -2,7 +2,9 @@ package io.spillway.endpoint;
 
 import io.spillway.metrics.Event;
 import io.spillway.metrics.Trace;
+import io.spillway.placement.ApplicationStatus;
 import io.spillway.placement.Session;
+import io.spillway.protocol.BlockRequest;
 import io.spillway.protocol.Grant;
 import io.spillway.protocol.Handshake;
 import io.spillway.protocol.Message;
@@ -20,12 +22,17 @@ final class Connection {
 
   private final Endpoint endpoint;
   private final ByteChannel channel;
-  private final ByteBuffer in = ByteBuffer.allocate(FRAMES_PER_TURN * Message.BYTES);
+  private final ByteBuffer in =
+      ByteBuffer.allocate(Math.max(FRAMES_PER_TURN * Message.BYTES, BlockRequest.BYTES));
   final long acceptedAt = System.nanoTime();
 
   private String containerId = "";
   private @Nullable Handshake handshake;
+  private Handshake.Purpose purpose = Handshake.Purpose.PLACEMENT;
+
+  // Once the client has proved itself, one of these is set.
   private @Nullable Session session;
+  private @Nullable BlockConnection blocks;
 
   /** Frames since the endpoint last reset the count. */
   int recentFrames;
@@ -36,11 +43,21 @@ final class Connection {
   }
 
   boolean isAuthenticated() {
-    return session != null;
+    return session != null || blocks != null;
   }
 
   boolean hasOutlivedContainer() {
-    return session != null && session.isClosed();
+    return session != null
+        ? session.isClosed()
+        : blocks != null && !endpoint.ledger.isLive(containerId);
+  }
+
+  boolean hasUnwrittenAnswer() {
+    return blocks != null && blocks.hasUnwrittenAnswer();
+  }
+
+  boolean hasLeftAnswerUnread() {
+    return blocks != null && blocks.hasLeftAnswerUnread();
   }
 
   /** Serves what has arrived. Returns false once the client has hung up. */
@@ -58,6 +75,9 @@ final class Connection {
     if (out.hasRemaining() && channel.write(out) < out.limit()) {
       throw new ProtocolException(containerId + " does not read its answers");
     }
+    if (blocks != null) {
+      blocks.write();
+    }
     return true;
   }
 
@@ -65,14 +85,21 @@ final class Connection {
     if (session != null) {
       session.close();
     }
+    if (blocks != null) {
+      blocks.close();
+      blocks = null;
+      endpoint.blockConnections.remove(containerId);
+    }
   }
 
   private boolean step(ByteBuffer out) throws ProtocolException {
     if (session != null && in.remaining() >= Message.BYTES) {
       answer(session, Message.readFrom(in, endpoint.volumes), out);
+    } else if (blocks != null && in.remaining() >= BlockRequest.BYTES) {
+      blocks.ask(BlockRequest.readFrom(in, endpoint.volumes));
     } else if (handshake == null && in.remaining() >= Handshake.HELLO_BYTES) {
       greet(take(Handshake.HELLO_BYTES), out);
-    } else if (session == null && handshake != null && in.remaining() >= Handshake.PROOF_BYTES) {
+    } else if (!isAuthenticated() && handshake != null && in.remaining() >= Handshake.PROOF_BYTES) {
       admit(MessageDigest.isEqual(take(Handshake.PROOF_BYTES), handshake.agentProof()));
     } else {
       return false;
@@ -81,6 +108,7 @@ final class Connection {
   }
 
   private void greet(byte[] hello, ByteBuffer out) throws ProtocolException {
+    purpose = Handshake.purposeOf(hello);
     containerId = Handshake.containerOf(hello);
     byte[] nonce = new byte[Handshake.NONCE_BYTES];
     endpoint.random.nextBytes(nonce);
@@ -95,11 +123,25 @@ final class Connection {
     if (!proven) {
       throw new ProtocolException("it does not know its container's secret");
     }
-    session = endpoint.ledger.openSession(containerId);
-    if (session == null) {
+    if (purpose == Handshake.Purpose.PLACEMENT) {
+      session = endpoint.ledger.openSession(containerId);
+    } else {
+      admitForBlocks();
+    }
+    if (!isAuthenticated()) {
       throw new ProtocolException(containerId + " is not live, or has too many connections");
     }
-    endpoint.metrics.count(Event.AGENTS_ATTACHED, 1);
+    endpoint.metrics.count(Event.AGENTS_ATTACHED, session == null ? 0 : 1);
+  }
+
+  private void admitForBlocks() {
+    ApplicationStatus application = endpoint.ledger.applicationOf(containerId);
+    if (application != null
+        && endpoint.blockConnections.count(containerId) < BlockRequest.MAX_CONNECTIONS) {
+      endpoint.blockConnections.add(containerId);
+      blocks =
+          new BlockConnection(endpoint, channel, application, () -> endpoint.wantsToWrite(channel));
+    }
   }
 
   private void answer(Session live, Message frame, ByteBuffer out) {

@@ -3,11 +3,14 @@ package io.spillway.endpoint;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Multiset;
 import com.google.common.io.Closeables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.spillway.metrics.Metrics;
 import io.spillway.placement.Ledger;
+import io.spillway.window.ReadAhead;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.BindException;
@@ -16,6 +19,7 @@ import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
+import java.nio.channels.ByteChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
@@ -23,7 +27,9 @@ import java.nio.channels.SocketChannel;
 import java.security.SecureRandom;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The loopback socket that agents ask. One thread serves them all and never waits for any. */
@@ -41,9 +47,15 @@ public final class Endpoint implements Closeable {
 
   final Identity identity;
   final Ledger ledger;
+  final ReadAhead readAhead;
   final Metrics metrics;
   final int volumes;
   final SecureRandom random = new SecureRandom();
+
+  /** Has a container's id once for each connection on which it asks for blocks. */
+  final Multiset<String> blockConnections = HashMultiset.create();
+
+  private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
 
   private final ServerSocketChannel server = ServerSocketChannel.open();
   private final Selector selector = Selector.open();
@@ -53,7 +65,9 @@ public final class Endpoint implements Closeable {
   private volatile boolean closed;
 
   /** Starts listening: on the identity's port if that is free, or else on any. */
-  public Endpoint(Identity identity, Ledger ledger, Metrics metrics) throws IOException {
+  public Endpoint(Identity identity, Ledger ledger, ReadAhead readAhead, Metrics metrics)
+      throws IOException {
+    this.readAhead = readAhead;
     this.identity = identity;
     this.ledger = ledger;
     this.metrics = metrics;
@@ -86,6 +100,19 @@ public final class Endpoint implements Closeable {
     selector.close();
   }
 
+  /** Runs a task on the endpoint's thread. */
+  void execute(Runnable task) {
+    tasks.add(task);
+    selector.wakeup();
+  }
+
+  /** Has a connection served again when its socket can take bytes. */
+  void wantsToWrite(ByteChannel channel) {
+    if (channel instanceof SocketChannel) {
+      ((SocketChannel) channel).keyFor(selector).interestOps(SelectionKey.OP_WRITE);
+    }
+  }
+
   private void run() {
     long nextTick = System.nanoTime();
     while (!closed) {
@@ -101,6 +128,9 @@ public final class Endpoint implements Closeable {
           } else if (key.isValid()) {
             serve(key);
           }
+        }
+        for (Runnable task; (task = tasks.poll()) != null; ) {
+          task.run();
         }
         if (System.nanoTime() - nextTick >= 0) {
           nextTick = System.nanoTime() + MILLISECONDS.toNanos(TICK_MILLIS);
@@ -139,8 +169,8 @@ public final class Endpoint implements Closeable {
     try {
       if (!connection.serve(answers)) {
         drop(key);
-      } else if (connection.recentFrames > MAX_FRAMES_PER_TICK) {
-        key.interestOps(0);
+      } else {
+        key.interestOps(connection.recentFrames > MAX_FRAMES_PER_TICK ? 0 : interestOf(connection));
       }
       if (wasShakingHands && connection.isAuthenticated()) {
         shakingHands.remove(key);
@@ -170,11 +200,17 @@ public final class Endpoint implements Closeable {
       } else if (!connection.isAuthenticated()
           && System.nanoTime() - connection.acceptedAt > HANDSHAKE_NANOS) {
         refuse(key, "it did not finish its handshake in time");
+      } else if (connection.hasLeftAnswerUnread()) {
+        refuse(key, "it does not read the blocks that it asks for");
       } else {
         connection.recentFrames = 0;
-        key.interestOps(SelectionKey.OP_READ);
+        key.interestOps(interestOf(connection));
       }
     }
+  }
+
+  private static int interestOf(Connection connection) {
+    return connection.hasUnwrittenAnswer() ? SelectionKey.OP_WRITE : SelectionKey.OP_READ;
   }
 
   private void refuse(SelectionKey key, String reason) {

@@ -116,6 +116,15 @@ public final class Metrics implements PlacementListener {
     }
   }
 
+  /** Counts a shuffle service that is not of a version that Spillway knows. */
+  public void unmatched(String service, Throwable cause) {
+    count(Event.SHUFFLE_SERVICES_UNMATCHED, 1);
+    LOG.warn(
+        "Spillway does not match {}, so its fetches are served without reading ahead",
+        service,
+        cause);
+  }
+
   /** Counts a failure of Spillway's own. Each {@code task} is logged at most once an hour. */
   public void failed(String task, Throwable cause) {
     count(Event.INTERNAL_ERRORS, 1);

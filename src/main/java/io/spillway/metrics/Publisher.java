@@ -58,6 +58,7 @@ public final class Publisher implements MetricsSource {
         .addGauge(info("FlashUsedBytes"), byBudget(flash, volume -> volume.usedBytes))
         .addGauge(info("FlashPeakBytes"), byBudget(flash, volume -> volume.peakBytes))
         .addGauge(info("FlashReservedBytes"), sum(flash, volume -> volume.reservedBytes))
+        .addGauge(info("FlashWindowBytes"), sum(flash, volume -> volume.windowBytes))
         .addGauge(info("FlashVolumes"), flash.size())
         .addGauge(info("FlashVolumesDraining"), sum(flash, volume -> volume.draining ? 1 : 0))
         .addGauge(info("FlashVolumesUsable"), sum(flash, volume -> volume.usable ? 1 : 0));

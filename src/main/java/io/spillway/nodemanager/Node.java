@@ -16,8 +16,7 @@ import io.spillway.nodemanager.disks.VolumeWatch;
 import io.spillway.nodemanager.disks.WearWatch;
 import io.spillway.nodemanager.disks.YarnDirs;
 import io.spillway.nodemanager.engine.ServedFiles;
-import io.spillway.nodemanager.engine.ShuffleReads;
-import io.spillway.nodemanager.engine.SparkShuffleService;
+import io.spillway.nodemanager.engine.ShuffleServices;
 import io.spillway.nodemanager.launch.AgentService;
 import io.spillway.nodemanager.launch.HiddenFlash;
 import io.spillway.nodemanager.launch.Launches;
@@ -32,6 +31,7 @@ import io.spillway.protocol.PlacementService;
 import io.spillway.settings.LocalDir;
 import io.spillway.settings.Settings;
 import io.spillway.volume.Probe;
+import io.spillway.window.ReadAhead;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Path;
@@ -62,7 +62,7 @@ public final class Node {
   private static final long HISTORY_MILLIS = 1000;
   private static final long SITE_MILLIS = 1000;
   private static final long SWEEP_MILLIS = 2000;
-  private static final long READS_MILLIS = 250;
+  private static final long TIDY_MILLIS = 5000;
   private static final long SERVICES_MILLIS = 2000;
 
   private final Context context;
@@ -72,6 +72,7 @@ public final class Node {
   private final Metrics metrics = new Metrics();
   private final Background background = new Background(metrics, this::isIdle);
   private final Ledger ledger;
+  private final ReadAhead readAhead;
 
   /** What {@link #stop} undoes, last first. */
   private final Deque<Background.Round> undo = new ArrayDeque<>();
@@ -93,6 +94,7 @@ public final class Node {
     List<Ceiling> ceilings = Lists.transform(settings.localDirs, dir -> dir.ceiling);
     ledger = new Ledger(ceilings, settings.flashVolumes(), metrics, System::nanoTime);
 
+    readAhead = new ReadAhead(settings.localDirs, ledger, metrics);
     for (String key : Settings.unknownKeys(conf)) {
       LOG.warn("{} is not a setting of Spillway's, and is ignored.", key);
     }
@@ -164,6 +166,13 @@ public final class Node {
 
   public void stop() {
     launches = null;
+    readAhead.close();
+    for (int volume = 0; volume < dirs.size(); volume++) {
+      int drive = volume;
+      if (settings.localDirs.get(drive).flash) {
+        background.briefly("delete its windows", () -> readAhead.tidy(drive));
+      }
+    }
     if (history != null) {
       background.briefly("finish its history", history::record);
     }
@@ -244,15 +253,17 @@ public final class Node {
         DiskCheck check = new DiskCheck(volume, dirs.get(volume), ledger, yarn);
         background.every(
             DiskCheck.ROUND_MILLIS, "tell YARN about " + dirs.get(volume), check::round);
+        int drive = volume;
+        background.soonAndEvery(
+            TIDY_MILLIS, "delete old windows in " + dirs.get(drive), () -> readAhead.tidy(drive));
       }
     }
     background.soonAndSparingly(
         SWEEP_MILLIS, "sweep", new Sweeper(settings, context, ledger, metrics)::sweep);
-    background.soonAndSparingly(READS_MILLIS, "see what is being read", this::noteReads);
-    background.every(
-        SERVICES_MILLIS,
-        "make Spark's shuffle service check the files that it serves",
-        new SparkShuffleService(context, new ServedFiles(settings, ledger))::guardNewServices);
+    background.soonAndEvery(ReadAhead.SWEEP_MILLIS, "sweep its windows", readAhead::sweep);
+    ShuffleServices services =
+        new ShuffleServices(context, new ServedFiles(settings, ledger), readAhead, metrics);
+    background.every(SERVICES_MILLIS, "attach to the shuffle services", services::attachToNew);
   }
 
   private void serve(HiddenFlash hiddenFlash, @Nullable Path recoveryDir) throws Exception {
@@ -265,14 +276,9 @@ public final class Node {
     for (Container container : context.getContainers().values()) {
       serving.adopt(container);
     }
-    AgentService agents = new AgentService(settings, ledger, metrics, background, recoveryDir);
+    AgentService agents =
+        new AgentService(settings, ledger, readAhead, metrics, background, recoveryDir);
     undo.push(agents::close);
     serving.startAdding(agents);
-  }
-
-  private void noteReads() throws IOException {
-    if (ledger.needsOutputReads()) {
-      ShuffleReads.applications().forEach(ledger::outputRead);
-    }
   }
 }

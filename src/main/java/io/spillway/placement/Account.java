@@ -1,5 +1,6 @@
 package io.spillway.placement;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.math.LongMath;
@@ -17,6 +18,10 @@ final class Account {
   /** Overflow fades over about a minute, so that it stands for what the application wants now. */
   private static final double OVERFLOW_FADE_NANOS = SECONDS.toNanos(60);
 
+  /** An agent deletes the original of a moved file in its next round, a second later. */
+  private static final long MOVE_SHOWS_NANOS = MILLISECONDS.toNanos(1500);
+
+  final String id;
   final String user;
 
   /** The number by which the journal knows the application. */
@@ -25,6 +30,7 @@ final class Account {
   private final List<Volume> flash;
   private final long startedAt;
   private final FileProfile profile = new FileProfile();
+  private final UnreadOutputs unreadOutputs = new UnreadOutputs(profile);
   private final Map<Reason, Long> writtenBytes = new EnumMap<>(Reason.class);
 
   /** Its files that the task which writes them is expected to delete. */
@@ -38,6 +44,10 @@ final class Account {
   private final Demand moreValuable = new Demand();
 
   private long promisedFlashBytes;
+  private long windowBytes;
+  private long justMovedBytes;
+  private long movedAt;
+  private boolean ended;
   private double recentOverflowBytes;
   private long activeAt;
   private long outputReadAt;
@@ -46,7 +56,8 @@ final class Account {
   /** The one agent that moves the application's cold MapReduce and Tez output. */
   private @Nullable Session mover;
 
-  Account(String user, int number, Volumes volumes, long now) {
+  Account(String id, String user, int number, Volumes volumes, long now) {
+    this.id = id;
     this.user = user;
     this.number = number;
     flash = volumes.flash;
@@ -82,7 +93,38 @@ final class Account {
 
   /** The flash that it holds or has been promised. */
   long flashBytes() {
-    return heldFlashBytes() + promisedFlashBytes;
+    return heldFlashBytes() + promisedFlashBytes + windowBytes;
+  }
+
+  /** What its windows hold or have been promised. */
+  long windowBytes() {
+    return windowBytes;
+  }
+
+  void changeWindows(long deltaBytes) {
+    windowBytes += deltaBytes;
+  }
+
+  UnreadOutputs unreadOutputs() {
+    return unreadOutputs;
+  }
+
+  void moved(long bytes, long now) {
+    justMovedBytes = justMovedBytes(now) + bytes;
+    movedAt = now;
+  }
+
+  /** What has been moved off flash, and may not show as free room yet. */
+  long justMovedBytes(long now) {
+    return now - movedAt < MOVE_SHOWS_NANOS ? justMovedBytes : 0;
+  }
+
+  void markEnded() {
+    ended = true;
+  }
+
+  boolean hasEnded() {
+    return ended;
   }
 
   void changePromise(Volume volume, long deltaBytes) {

@@ -21,7 +21,8 @@ final class Accounts {
 
   /** Returns the application's account, which it opens if there is none. */
   Account open(String appId, String user, long now) {
-    return byId.computeIfAbsent(appId, unused -> new Account(user, ++lastNumber, volumes, now));
+    return byId.computeIfAbsent(
+        appId, unused -> new Account(appId, user, ++lastNumber, volumes, now));
   }
 
   @Nullable Account find(String appId) {
@@ -38,9 +39,7 @@ final class Accounts {
   }
 
   List<ApplicationStatus> status() {
-    return byId.entrySet().stream()
-        .map(app -> new ApplicationStatus(app.getKey(), app.getValue()))
-        .collect(toList());
+    return all().stream().map(ApplicationStatus::new).collect(toList());
   }
 
   long heldBytes() {

@@ -52,12 +52,21 @@ final class AgentUsage {
 
   void deleted(Volume volume, Kind kind, long bytes) {
     account.heldOn(volume).deleted(bytes, node.now());
+    if (kind == Kind.OUTPUT && !volume.flash) {
+      account.unreadOutputs().remove();
+    }
     removeShortLived(volume, kind, bytes);
   }
 
   void rescuedFrom(Volume volume, Kind kind, long bytes) {
     account.heldOn(volume).remove(bytes);
     removeShortLived(volume, kind, bytes);
+  }
+
+  void finishedOutput(Volume volume) {
+    if (!volume.flash) {
+      account.unreadOutputs().add(node.now());
+    }
   }
 
   /** Records a spill that has been renamed to be its task's output. */

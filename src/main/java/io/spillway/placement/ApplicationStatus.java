@@ -12,8 +12,8 @@ public final class ApplicationStatus {
   /** What it has written, by the reason for where each file went. */
   public final Map<Reason, Long> writtenBytes;
 
-  ApplicationStatus(String id, Account account) {
-    this.id = id;
+  ApplicationStatus(Account account) {
+    id = account.id;
     user = account.user;
     flashHeldBytes = account.heldFlashBytes();
     writtenBytes = account.writtenBytesByReason();

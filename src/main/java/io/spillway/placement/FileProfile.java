@@ -7,7 +7,7 @@ import java.util.Map;
 /** What one application's finished files say about its next ones. */
 final class FileProfile {
   /** On a hard disk a seek takes as long as moving this much: 8 ms at 200 MB/s. */
-  private static final double SEEK_BYTES = 1.6e6;
+  static final double SEEK_BYTES = 1.6e6;
 
   /** Every byte is written once and read once, and value is measured against those two passes. */
   private static final int PASSES_PER_BYTE = 2;
@@ -71,6 +71,11 @@ final class FileProfile {
   /** Until an application has deleted a spill, any of its spills may yet become output. */
   boolean mayBecomeOutput(Kind kind) {
     return kind == Kind.SPILL && spillsKept.or(1) > MOSTLY_KEPT;
+  }
+
+  /** The size of its outputs, or 0 if that is not known yet. */
+  double outputBytes() {
+    return outputBytes.or(0);
   }
 
   /** The number of segments in each output, one for each reducer, or 0 if that is not known yet. */

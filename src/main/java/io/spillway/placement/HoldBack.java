@@ -27,20 +27,29 @@ final class HoldBack {
   /** The files of every application that are known, and not just expected, to be short-lived. */
   private final Demand nodeShortLived;
 
-  HoldBack(FairShares shares, Demand nodeShortLived) {
+  private final WindowReserve windows;
+
+  HoldBack(FairShares shares, Demand nodeShortLived, WindowReserve windows) {
+    this.windows = windows;
     this.shares = shares;
     this.nodeShortLived = nodeShortLived;
   }
 
-  /** The free flash that a new file of this size must leave for short-lived files. */
+  /**
+   * The free flash that a new file of this size must leave for short-lived files or for windows,
+   * which mostly need it at different times.
+   */
   long forShortLived(Account account, Kind kind, long bytes, long now) {
     if (!account.profile().isLasting(kind)) {
       return 0;
     }
     long since = now - account.lookBackNanos(now);
-    return Math.max(
-        account.shortLivedDemand().unmetSince(since),
-        limitIfSmall(account, bytes, nodeShortLived.unmetSince(since)));
+    long own =
+        Math.max(
+            account.shortLivedDemand().unmetSince(since),
+            forWindows(windows.unmetBytesOf(account, now)));
+    long all = Math.max(nodeShortLived.unmetSince(since), forWindows(windows.unmetBytes()));
+    return Math.max(own, limitIfSmall(account, bytes, all));
   }
 
   /** The free flash that a new file of this size must leave for other applications. */
@@ -60,6 +69,15 @@ final class HoldBack {
     long passing = account.shortLivedDemand().flashBytes() + account.promisedFlashBytes() + bytes;
     boolean crowding = passing > shares.ceilingBytes() / CROWDING_DIVISOR;
     return crowding ? shares.bytesToLeaveFree(account, bytes) : 0;
+  }
+
+  /** The free flash that windows of this size must leave for other applications. */
+  long forOthersThanWindows(Account account, long bytes) {
+    return shares.bytesToLeaveFree(account, bytes);
+  }
+
+  private long forWindows(long unmetBytes) {
+    return unmetBytes - nodeShortLived.flashBytes();
   }
 
   private long limitIfSmall(Account account, long fileBytes, long peakBytes) {

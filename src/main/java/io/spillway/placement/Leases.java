@@ -73,6 +73,9 @@ final class Leases {
     FileProfile profile = container.account.profile();
     lease.teach(profile);
     if (lease.keptBytes() > 0) {
+      if (lease.kind == Kind.OUTPUT) {
+        usage.finishedOutput(lease.volume);
+      }
       double segments = profile.isLasting(lease.kind) ? profile.segments() : 0;
       node.journalOf(container)
           .finished(

@@ -57,11 +57,25 @@ public final class Ledger {
     }
   }
 
-  /** Whether it matters now which applications' output is being read. */
-  public synchronized boolean needsOutputReads() {
-    return node.movePolicy.wantsRoom();
+  public synchronized boolean isLive(String containerId) {
+    return containers.containsKey(containerId);
   }
 
+  /** Returns null unless the container is live. */
+  public synchronized @Nullable ApplicationStatus applicationOf(String containerId) {
+    Container container = containers.get(containerId);
+    return container == null ? null : new ApplicationStatus(container.account);
+  }
+
+  /** Returns null unless the application is running here, as this user. */
+  public synchronized @Nullable WindowSpace windowSpaceOf(String appId, String user) {
+    Account account = accounts.find(appId);
+    return account == null || !account.user.equals(user)
+        ? null
+        : new WindowSpace(this, node, account);
+  }
+
+  /** Records that a shuffle service is serving the application's output. */
   public synchronized void outputRead(String appId) {
     Account account = accounts.find(appId);
     if (account != null) {
@@ -80,7 +94,8 @@ public final class Ledger {
       return null;
     }
     node.journal().ended(account.number);
-    return new ApplicationStatus(appId, account);
+    account.markEnded();
+    return new ApplicationStatus(account);
   }
 
   public synchronized List<ApplicationStatus> applications() {
@@ -147,6 +162,9 @@ public final class Ledger {
   public synchronized void endProbe(int volume, Reading reading) {
     node.volumes.endProbe(volume, reading, node.now());
     node.shares.refresh(node.now());
+    if (node.volumes.get(volume).flash) {
+      node.windowReserve.refresh(node.now());
+    }
   }
 
   /** Must come before the scan that {@link #endScan} reports. */

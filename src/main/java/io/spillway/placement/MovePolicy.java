@@ -9,7 +9,7 @@ import java.util.List;
 
 /**
  * Decides when output should leave flash: when it is cold, when it keeps other applications from
- * their shares, or when its drive is being drained.
+ * their shares, when its own windows need the room, or when its drive is being drained.
  */
 final class MovePolicy {
   /** Agents and readers are looked at once a second, so a shorter pause cannot be told from use. */
@@ -24,16 +24,20 @@ final class MovePolicy {
   private final List<Volume> flash;
   private final FairShares shares;
   private final Turnover turnover;
+  private final WindowReserve windows;
+  private final Demand shortLived;
 
-  MovePolicy(List<Volume> flash, FairShares shares, Turnover turnover) {
+  MovePolicy(
+      List<Volume> flash,
+      FairShares shares,
+      Turnover turnover,
+      WindowReserve windows,
+      Demand shortLived) {
+    this.windows = windows;
+    this.shortLived = shortLived;
     this.flash = flash;
     this.shares = shares;
     this.turnover = turnover;
-  }
-
-  /** Whether any drive is full enough for output to be moved off it. */
-  boolean wantsRoom() {
-    return flash.stream().anyMatch(MovePolicy::needsRoom);
   }
 
   /**
@@ -61,7 +65,10 @@ final class MovePolicy {
       return MoveOrder.NONE;
     }
     long freeBytes = flash.stream().mapToLong(each -> Math.max(0, each.roomBytes())).sum();
-    if (freeBytes < shares.bytesToSetFree(account)) {
+    // Moving an output costs the hard disks no more than if it had overflowed in the first place.
+    long soonFreeBytes = freeBytes + shortLived.flashBytes() + account.justMovedBytes(now);
+    if (freeBytes < shares.bytesToSetFree(account)
+        || soonFreeBytes < windows.unmetBytesOf(account, now)) {
       return MoveOrder.outputIdleFor(volume.index, 0);
     }
     long coldNanos = Math.max(turnover.nanos() / COLD_TURNOVER_DIVISOR, MIN_IDLE_NANOS);

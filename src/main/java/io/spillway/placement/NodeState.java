@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class NodeState {
   final Volumes volumes;
   final FairShares shares;
+  final WindowReserve windowReserve;
   final Policy policy;
   final MovePolicy movePolicy;
   final PlacementListener listener;
@@ -31,8 +32,9 @@ final class NodeState {
     this.listener = listener;
     this.nanoClock = nanoClock;
     shares = new FairShares(accounts, volumes, nanoClock.getAsLong());
-    policy = new Policy(volumes, new HoldBack(shares, shortLived));
-    movePolicy = new MovePolicy(volumes.flash, shares, turnover);
+    windowReserve = new WindowReserve(accounts, shares);
+    policy = new Policy(volumes, new HoldBack(shares, shortLived, windowReserve));
+    movePolicy = new MovePolicy(volumes.flash, shares, turnover, windowReserve, shortLived);
   }
 
   long now() {

@@ -92,6 +92,48 @@ final class Policy {
     return Promises.nextOnFlash(volume, writtenBytes, neededBytes, room);
   }
 
+  /** The flash that windows have or could have. */
+  long roomForWindows(long now) {
+    long bytes = 0;
+    for (Volume volume : flash) {
+      if (takesWindows(volume, now)) {
+        bytes += (roomForMoreWindows(volume) + volume.windowBytes()) / volume.volumesSharingRoom();
+      }
+    }
+    return bytes;
+  }
+
+  /**
+   * A window saves more hard-disk time than any file, so it leaves room only for other
+   * applications.
+   */
+  @Nullable Decision placeWindows(Account account, long leastBytes, long wantedBytes, long now) {
+    Volume roomiest = null;
+    for (Volume volume : flash) {
+      if (takesWindows(volume, now)
+          && (roomiest == null || roomForMoreWindows(volume) > roomForMoreWindows(roomiest))) {
+        roomiest = volume;
+      }
+    }
+    long room =
+        roomiest == null
+            ? 0
+            : roomForMoreWindows(roomiest) - holdBack.forOthersThanWindows(account, wantedBytes);
+    return roomiest == null || room < leastBytes
+        ? null
+        : new Decision(roomiest, Reason.FLASH_HAS_ROOM, Math.min(room, wantedBytes));
+  }
+
+  private static boolean takesWindows(Volume volume, long now) {
+    return volume.isUsable(now) && volume.writeBudgetSpent() < 1;
+  }
+
+  private static long roomForMoreWindows(Volume volume) {
+    long ceiling = volume.ceilingBytes();
+    long room = volume.roomBytes() - ceiling / OVERHEAD_DIVISOR - ceiling / UNDER_WAY_DIVISOR;
+    return Math.max(0, Math.min(room, ceiling / WindowReserve.MAX_DIVISOR - volume.windowBytes()));
+  }
+
   private Reason admit(Request request, Volume volume, long promise, long allRoom, long now) {
     long roomAfter = volume.roomBytes() - promise;
     if (roomAfter < marginBytes(request, volume)) {

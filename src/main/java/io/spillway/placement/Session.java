@@ -1,6 +1,7 @@
 package io.spillway.placement;
 
 import static com.google.common.base.Preconditions.checkState;
+import static io.spillway.protocol.PlacementService.NO_VOLUME;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.spillway.protocol.Extension;
@@ -123,6 +124,7 @@ public final class Session implements PlacementService, AutoCloseable {
     synchronized (lock) {
       checkOpen();
       usage.promoted(node.volumes.get(volume), sizeBytes);
+      usage.finishedOutput(node.volumes.get(volume));
       node.journalOf(container).promoted(container.account.number, sizeBytes);
     }
   }
@@ -157,6 +159,7 @@ public final class Session implements PlacementService, AutoCloseable {
       checkOpen();
       Volume from = node.volumes.get(fromVolume);
       container.account.heldOn(from).remove(sizeBytes);
+      container.account.moved(from.atMostCapacity(sizeBytes), node.now());
       // Only a promise gives an agent flash. Any destination but a hard disk is left for a scan.
       if (toVolume != NO_VOLUME && !node.volumes.get(toVolume).flash) {
         container.account.heldOn(node.volumes.get(toVolume)).add(from.atMostCapacity(sizeBytes));

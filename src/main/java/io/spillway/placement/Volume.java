@@ -38,6 +38,11 @@ final class Volume {
   private long promisedBytes;
   private long peakBytes;
 
+  /** The part of the promises that is for windows, and what windows hold. No scan finds those. */
+  private long promisedWindowBytes;
+
+  private long heldWindowBytes;
+
   /** What the volume's own dir holds. */
   private long heldBytes;
 
@@ -125,6 +130,26 @@ final class Volume {
     heldBytes -= bytes;
   }
 
+  void promiseWindows(long deltaBytes) {
+    promisedBytes += deltaBytes;
+    promisedWindowBytes += deltaBytes;
+  }
+
+  void wroteWindow(long bytes) {
+    promiseWindows(-bytes);
+    writtenSinceReading += bytes;
+    writtenSinceProbeBegan += bytes;
+    heldWindowBytes += bytes;
+  }
+
+  void freedWindow(long bytes) {
+    heldWindowBytes -= bytes;
+  }
+
+  long windowBytes() {
+    return promisedWindowBytes + heldWindowBytes;
+  }
+
   /** Records that it has refused a file, or is nearly full. */
   void markTight(long now) {
     hasBeenTight = true;
@@ -184,7 +209,9 @@ final class Volume {
 
   /** What counts against the ceiling, promises aside. */
   long usedBytes() {
-    return ceiling.isSize() ? Math.min(heldBytes, reading.usedBytes) : reading.usedBytes;
+    return ceiling.isSize()
+        ? Math.min(heldBytes + heldWindowBytes, reading.usedBytes)
+        : reading.usedBytes;
   }
 
   /** What can still be promised under the ceiling. */
@@ -193,7 +220,7 @@ final class Volume {
     for (Volume sibling : siblings) {
       room -= sibling.writtenSinceReading + sibling.promisedBytes;
     }
-    return Math.min(room, ceiling.sizeBytes - heldBytes - promisedBytes);
+    return Math.min(room, ceiling.sizeBytes - heldBytes - heldWindowBytes - promisedBytes);
   }
 
   /** The room under the ceiling by the probe alone, which no container can lie about. */

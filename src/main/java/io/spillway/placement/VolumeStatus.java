@@ -20,6 +20,10 @@ public final class VolumeStatus {
   public final long usedBytes;
   public final long reservedBytes;
   public final long peakBytes;
+
+  /** What windows hold or have been promised. */
+  public final long windowBytes;
+
   public final double writeBudgetSpent;
   public final boolean draining;
 
@@ -41,6 +45,7 @@ public final class VolumeStatus {
     usedBytes = volume.usedBytes();
     reservedBytes = volume.promisedBytes();
     peakBytes = volume.peakBytes();
+    windowBytes = volume.windowBytes();
     draining = volume.isDraining();
     drained = volume.isDrained(now);
     applications = volume.applications();

@@ -17,8 +17,19 @@ public final class Handshake {
   public static final int PROOF_BYTES = 32;
   public static final int HELLO_BYTES = 128;
 
-  /** "SPW" and the protocol's version. */
-  private static final int MAGIC = 0x53505701;
+  /** What a connection carries. */
+  public enum Purpose {
+    /** {@link Message}s. Its hello starts with "SPW" and the protocol's version. */
+    PLACEMENT(0x53505701),
+    /** {@link BlockRequest}s. Its hello starts with "SPB" and the protocol's version. */
+    BLOCKS(0x53504201);
+
+    private final int magic;
+
+    Purpose(int magic) {
+      this.magic = magic;
+    }
+  }
 
   private static final int MAX_ID_BYTES = HELLO_BYTES - Integer.BYTES - NONCE_BYTES - 1;
 
@@ -34,17 +45,26 @@ public final class Handshake {
     this.serviceNonce = serviceNonce;
   }
 
-  public static byte[] hello(String containerId, byte[] nonce) {
+  public static byte[] hello(Purpose purpose, String containerId, byte[] nonce) {
     byte[] id = containerId.getBytes(US_ASCII);
     ByteBuffer hello = ByteBuffer.allocate(HELLO_BYTES);
-    return hello.putInt(MAGIC).put(nonce).put((byte) id.length).put(id).array();
+    return hello.putInt(purpose.magic).put(nonce).put((byte) id.length).put(id).array();
+  }
+
+  public static Purpose purposeOf(byte[] hello) throws ProtocolException {
+    for (Purpose purpose : Purpose.values()) {
+      if (ByteBuffer.wrap(hello).getInt() == purpose.magic) {
+        return purpose;
+      }
+    }
+    throw new ProtocolException("not the hello of this version's agent");
   }
 
   /** The container that a hello claims to come from. */
   public static String containerOf(byte[] hello) throws ProtocolException {
     int start = HELLO_BYTES - MAX_ID_BYTES;
     int length = hello[start - 1];
-    if (ByteBuffer.wrap(hello).getInt() != MAGIC || length < 0 || length > MAX_ID_BYTES) {
+    if (length < 0 || length > MAX_ID_BYTES) {
       throw new ProtocolException("not the hello of this version's agent");
     }
     return new String(hello, start, length, US_ASCII);

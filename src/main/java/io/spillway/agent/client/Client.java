@@ -10,12 +10,18 @@ import java.util.Map;
 /** The service as the agent sees it, and the faults that the service has yet to hear of. */
 public final class Client {
   public final PlacementService service;
+  private final Ticket ticket;
   private final Connection connection;
   private final Map<Fault, Long> unreported = new HashMap<>();
 
   public Client(Ticket ticket) {
+    this.ticket = ticket;
     connection = new Connection(ticket);
     service = new FrameEncoder(connection);
+  }
+
+  public BlockClient newBlockClient() {
+    return new BlockClient(ticket);
   }
 
   /** Reports a fault now, or once the service is back. */

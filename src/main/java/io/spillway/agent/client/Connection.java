@@ -6,24 +6,17 @@ import io.spillway.protocol.Handshake;
 import io.spillway.protocol.Ticket;
 import io.spillway.protocol.Transport;
 import java.io.DataInputStream;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.ProtocolException;
-import java.net.Proxy;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The agent's connection to the service. It connects when first needed, never throws, and waits a
- * bounded time. It uses a plain socket, which a task's interrupt does not close.
+ * bounded time.
  */
 final class Connection implements Transport {
-  private static final int TIMEOUT_MILLIS = 2000;
   private static final long RETRY_NANOS = SECONDS.toNanos(1);
 
   /** A paused NodeManager costs a timeout for every try, so it is tried less often. */
@@ -87,39 +80,12 @@ final class Connection implements Transport {
   private @Nullable Socket connected() {
     if (socket == null && System.nanoTime() - retryAt >= 0) {
       try {
-        Socket fresh = new Socket(Proxy.NO_PROXY);
-        socket = fresh;
-        fresh.setTcpNoDelay(true);
-        fresh.setSoTimeout(TIMEOUT_MILLIS);
-        InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
-        fresh.connect(new InetSocketAddress(loopback, ticket.port), TIMEOUT_MILLIS);
-        shakeHands(fresh);
+        socket = Dialer.connect(ticket, Handshake.Purpose.PLACEMENT);
       } catch (IOException | SecurityException e) {
         disconnect(e, RETRY_NANOS);
       }
     }
     return socket;
-  }
-
-  private void shakeHands(Socket open) throws IOException {
-    byte[] nonce = new byte[Handshake.NONCE_BYTES];
-    // The same source as SecureRandom's, without its start-up.
-    try (DataInputStream random = new DataInputStream(new FileInputStream("/dev/urandom"))) {
-      random.readFully(nonce);
-    }
-    byte[] hello = Handshake.hello(ticket.containerId, nonce);
-    open.getOutputStream().write(hello);
-
-    DataInputStream in = new DataInputStream(open.getInputStream());
-    byte[] serviceNonce = new byte[Handshake.NONCE_BYTES];
-    byte[] serviceProof = new byte[Handshake.PROOF_BYTES];
-    in.readFully(serviceNonce);
-    in.readFully(serviceProof);
-    Handshake handshake = new Handshake(ticket.secret, ticket.port, hello, serviceNonce);
-    if (!MessageDigest.isEqual(serviceProof, handshake.serviceProof())) {
-      throw new ProtocolException("something other than Spillway listens on its port");
-    }
-    open.getOutputStream().write(handshake.agentProof());
   }
 
   private void disconnect(Exception cause, long pauseNanos) {

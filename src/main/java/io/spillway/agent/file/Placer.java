@@ -30,6 +30,9 @@ public final class Placer {
   final Diagnostics diagnostics;
   private final Leases leases;
 
+  /** Made when it is first needed, which in many JVMs is never. */
+  private @Nullable Blocks blocks;
+
   /** A task runs on one thread, and the many small files that it opens at once share one lease. */
   @SuppressWarnings("ThreadLocalUsage")
   private final ThreadLocal<Lease> partitionLease = new ThreadLocal<>();
@@ -42,6 +45,13 @@ public final class Placer {
     links = new Links(dirs, drives, client.service);
     reads = new Reads(dirs, drives, links);
     leases = new Leases(dirs, client);
+  }
+
+  public synchronized Blocks blocks() {
+    if (blocks == null) {
+      blocks = new Blocks(this);
+    }
+    return blocks;
   }
 
   /** Whether a file of this name can be placed: it is in one of this container's local dirs. */

@@ -61,7 +61,10 @@ public final class Hook {
     return new Hook(method, Site.RETURN, target);
   }
 
-  /** Starts an instance method by showing the target its receiver and first argument, an object. */
+  /**
+   * Starts an instance method by showing the target its receiver, and its first argument, an
+   * object, or null if it has none.
+   */
   public static Hook onEntry(String method, String target) {
     return new Hook(method, Site.ENTRY, target);
   }

@@ -78,7 +78,11 @@ final class Weaver extends ClassVisitor {
       super.visitCode();
       if (hook.site == Hook.Site.ENTRY) {
         super.visitVarInsn(Opcodes.ALOAD, 0);
-        super.visitVarInsn(Opcodes.ALOAD, 1);
+        if (ownDescriptor.startsWith("()")) {
+          super.visitInsn(Opcodes.ACONST_NULL);
+        } else {
+          super.visitVarInsn(Opcodes.ALOAD, 1);
+        }
         callBridge("(Ljava/lang/Object;Ljava/lang/Object;)V", null);
       }
     }

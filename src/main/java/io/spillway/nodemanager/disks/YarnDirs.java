@@ -6,6 +6,7 @@ import io.spillway.nodemanager.support.Fields;
 import io.spillway.store.Stamp;
 import io.spillway.store.Store;
 import io.spillway.volume.WriteTest;
+import io.spillway.window.ReadAhead;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -81,10 +82,11 @@ public final class YarnDirs {
 
   /**
    * Hadoop 3.5 has an optional check that every file in a dir can be read. A link to a lost flash
-   * drive fails it, and so can the probe's short-lived dir. Neither says anything about the disk.
+   * drive fails it, and so can a window or the probe's short-lived dir. None of them says anything
+   * about the disk.
    */
   private static boolean isOurOwnDoing(String complaint) {
-    if (complaint.endsWith(WriteTest.DIR)) {
+    if (complaint.endsWith(WriteTest.DIR) || complaint.contains('/' + ReadAhead.DIR + '/')) {
       return true;
     }
     try {

@@ -7,6 +7,7 @@ import io.spillway.nodemanager.support.Background;
 import io.spillway.placement.Ledger;
 import io.spillway.settings.LocalDir;
 import io.spillway.settings.Settings;
+import io.spillway.window.ReadAhead;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,6 +27,7 @@ public final class AgentService implements Closeable {
   public AgentService(
       Settings settings,
       Ledger ledger,
+      ReadAhead readAhead,
       Metrics metrics,
       Background background,
       @Nullable Path recoveryDir)
@@ -39,7 +41,7 @@ public final class AgentService implements Closeable {
     }
     Path file = recoveryDir == null ? null : recoveryDir.resolve("identity");
     identity = recoverIdentity(file, settings.paths(), metrics);
-    endpoint = new Endpoint(identity, ledger, metrics);
+    endpoint = new Endpoint(identity, ledger, readAhead, metrics);
     if (file != null) {
       background.once("store its identity", () -> identity.store(file, port()));
     }

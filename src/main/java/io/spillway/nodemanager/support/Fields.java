@@ -1,7 +1,5 @@
 package io.spillway.nodemanager.support;
 
-import static java.util.Objects.requireNonNull;
-
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 
@@ -13,10 +11,6 @@ public final class Fields {
     Field field = owner.getDeclaredField(name);
     field.setAccessible(true);
     return field;
-  }
-
-  public static Object read(Object owner, String name) throws ReflectiveOperationException {
-    return requireNonNull(of(owner.getClass(), name).get(owner), name);
   }
 
   /** Makes an object of a subclass share all the state of an original, so that it can stand in. */

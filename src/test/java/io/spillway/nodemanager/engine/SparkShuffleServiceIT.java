@@ -3,9 +3,9 @@ package io.spillway.nodemanager.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.spillway.agent.weave.Reflect;
 import io.spillway.jobs.SparkRun;
 import io.spillway.nodemanager.support.Fields;
+import io.spillway.reflect.Reflect;
 import io.spillway.store.Mount;
 import io.spillway.store.Stamp;
 import io.spillway.testing.Cluster;

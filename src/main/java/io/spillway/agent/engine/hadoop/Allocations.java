@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.spillway.agent.client.AppDirs;
-import io.spillway.agent.weave.Reflect;
+import io.spillway.reflect.Reflect;
 import java.io.File;
 import java.io.IOException;
 import java.util.LinkedHashMap;

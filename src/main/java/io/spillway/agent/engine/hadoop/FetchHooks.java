@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.spillway.agent.weave.Reflect;
+import io.spillway.reflect.Reflect;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.util.ArrayList;
@@ -62,7 +62,7 @@ public final class FetchHooks {
   public static List<Object> mapsToFetch(Object scheduler, Object host) throws IOException {
     REQUEST.remove();
     // Nothing may fail once the maps have been taken from the scheduler, or they would be dropped.
-    Reflect.method(scheduler.getClass(), "putBackKnownMapOutput", 2);
+    Reflect.requireMethod(scheduler.getClass(), "putBackKnownMapOutput", 2);
     List<?> offered = (List<?>) Reflect.call(scheduler, "getMapsForHost", host);
     Request request = new Request();
     request.maps.addAll(choose(offered));

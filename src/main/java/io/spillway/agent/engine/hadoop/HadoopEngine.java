@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class HadoopEngine implements Engine {
   private static final String HOOKS = "io/spillway/agent/engine/hadoop/HadoopHooks.";
   private static final String FETCH_HOOKS = "io/spillway/agent/engine/hadoop/FetchHooks.";
+  private static final String TEZ_HOOKS = "io/spillway/agent/engine/hadoop/TezHooks.";
+  private static final String TEZ = "org/apache/tez/runtime/library/common/";
   private static final String FS = "org/apache/hadoop/fs/";
   private static final String CONF = "Lorg/apache/hadoop/conf/Configuration;";
   private static final String REDUCE = "org/apache/hadoop/mapreduce/task/reduce/";
@@ -38,10 +40,11 @@ public final class HadoopEngine implements Engine {
     return Arrays.asList(
         localFiles(),
         fetches(),
+        tezLocalFetches(),
         uploadBuffer("store/DataBlocks"),
         uploadBuffer("s3a/S3ADataBlocks"),
         loneSpills("org/apache/hadoop/mapred/MapTask$MapOutputBuffer"),
-        loneSpills("org/apache/tez/runtime/library/common/sort/impl/ExternalSorter"));
+        loneSpills(TEZ + "sort/impl/ExternalSorter"));
   }
 
   @Override
@@ -102,6 +105,16 @@ public final class HadoopEngine implements Engine {
                     + "copyFailed(Lorg/apache/hadoop/mapreduce/TaskAttemptID;"
                     + host
                     + "ZZ)V"));
+  }
+
+  private static HookGroup tezLocalFetches() {
+    return new HookGroup(Fault.HADOOP_MISMATCH)
+        .hook(
+            TEZ + "sort/impl/TezMerger$DiskSegment",
+            Hook.onEntry("init", TEZ_HOOKS + "beforeSegment"))
+        .hook(
+            TEZ + "shuffle/LocalDiskFetchedInput",
+            Hook.onEntry("getInputStream", TEZ_HOOKS + "beforeInput"));
   }
 
   /** Object stores' clients write their allocated buffers without the local filesystem. */

@@ -6,8 +6,9 @@ import io.spillway.agent.client.AppDirs;
 import io.spillway.agent.file.Links;
 import io.spillway.agent.file.NewFile;
 import io.spillway.agent.file.Placer;
-import io.spillway.agent.weave.Reflect;
+import io.spillway.fetch.Block;
 import io.spillway.protocol.Kind;
+import io.spillway.reflect.Reflect;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -78,7 +79,10 @@ public final class HadoopHooks {
   }
 
   public static @Nullable FileInputStream read(File file) throws IOException {
-    return placer().reads.open(file, false);
+    Block block = TezHooks.takeBlockOf(file);
+    return block != null && kindOf(file) == Kind.OUTPUT
+        ? placer().blocks().open(block)
+        : placer().reads.open(file, false);
   }
 
   public static @Nullable Boolean delete(File file) {

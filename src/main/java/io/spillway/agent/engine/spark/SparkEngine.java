@@ -45,7 +45,13 @@ public final class SparkEngine implements Engine {
     hookShuffleWriters(all);
     hookSpillReaders(all);
     hookBlocks(all);
-    return Arrays.asList(all);
+    HookGroup serving =
+        new HookGroup(Fault.SPARK_MISMATCH)
+            .hook(
+                SPARK + "network/server/ChunkFetchRequestHandler",
+                Hook.onEntry(
+                    "processFetchRequest", "io/spillway/agent/engine/spark/SparkFetchHooks.serve"));
+    return Arrays.asList(all, serving);
   }
 
   @Override
@@ -139,7 +145,8 @@ public final class SparkEngine implements Engine {
         .hook(SPARK + "util/io/ChunkedByteBuffer$", StreamHooks.reads("fromFile", READ))
         .hook(
             SPARK + "network/buffer/FileSegmentManagedBuffer",
-            StreamHooks.reads("createInputStream", READ),
+            Hook.onEntry("createInputStream", READS + "beforeSegment"),
+            StreamHooks.reads("createInputStream", READS + "readSegment"),
             Hook.onRead("nioByteBuffer", CHECK, "file"),
             Hook.onRead("convertToNetty", CHECK, "file"))
         .hook(

@@ -1,7 +1,9 @@
 package io.spillway.agent.engine.spark;
 
 import io.spillway.agent.file.Reads;
-import io.spillway.agent.weave.Reflect;
+import io.spillway.fetch.Block;
+import io.spillway.fetch.SparkChunks;
+import io.spillway.reflect.Reflect;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -13,7 +15,21 @@ import org.jspecify.annotations.Nullable;
 
 /** What Spark's classes call, once they are hooked, to read files. */
 public final class SparkReadHooks {
+  /** The block of a shuffle's output that this thread is about to open, if any. */
+  private static final ThreadLocal<@Nullable Block> NEXT = new ThreadLocal<>();
+
   private SparkReadHooks() {}
+
+  public static @Nullable Object beforeSegment(Object buffer, @Nullable Object none) {
+    NEXT.set(SparkChunks.blockIn(buffer));
+    return null;
+  }
+
+  public static @Nullable FileInputStream readSegment(File file) throws IOException {
+    Block block = NEXT.get();
+    NEXT.remove();
+    return block == null ? read(file) : SparkEngine.files().placer.blocks().open(block);
+  }
 
   public static @Nullable FileInputStream read(File file) throws IOException {
     return reads().open(file, false);

@@ -1,0 +1,93 @@
+package io.spillway.nodemanager.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.MapMaker;
+import io.spillway.fetch.BlockSource;
+import io.spillway.fetch.Netty;
+import io.spillway.fetch.Responses;
+import io.spillway.fetch.SparkChunks;
+import io.spillway.metrics.Metrics;
+import io.spillway.reflect.Reflect;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.service.CompositeService;
+import org.apache.hadoop.service.Service;
+import org.apache.hadoop.yarn.server.nodemanager.Context;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.AuxServices;
+
+/**
+ * Finds the shuffle services in this process, where there is no agent and where each may have a
+ * class loader of its own, and has their blocks read ahead.
+ */
+public final class ShuffleServices {
+  private static final String SPARK = "org.apache.spark.network.yarn.YarnShuffleService";
+  private static final String HADOOP = ".ShuffleHandler";
+
+  private final Context context;
+  private final SparkChecks sparkChecks;
+  private final BlockSource source;
+  private final Metrics metrics;
+  private final Set<Object> seen = Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+
+  public ShuffleServices(Context context, ServedFiles files, BlockSource source, Metrics metrics) {
+    this.context = context;
+    this.sparkChecks = new SparkChecks(files);
+    this.source = source;
+    this.metrics = metrics;
+  }
+
+  /** Deals with each service once. A manifest can add one at any time. */
+  public void attachToNew() throws ReflectiveOperationException {
+    for (Service part : ((CompositeService) context.getContainerManager()).getServices()) {
+      if (part instanceof AuxServices) {
+        for (Object listed : ((Map<?, ?>) Reflect.field(part, "serviceMap")).values().toArray()) {
+          boolean wrapped = listed.getClass().getName().endsWith("WithCustomClassLoader");
+          attachIfListening((Service) (wrapped ? Reflect.field(listed, "wrapped") : listed));
+        }
+      }
+    }
+  }
+
+  private void attachIfListening(Service service) throws ReflectiveOperationException {
+    boolean spark = Reflect.ancestor(service, SPARK) != null;
+    // Spark's service listens as soon as it has been initialised.
+    boolean listening =
+        service.isInState(Service.STATE.STARTED)
+            || (spark && service.isInState(Service.STATE.INITED));
+    if (!listening || !seen.add(service)) {
+      return;
+    }
+    if (spark) {
+      sparkChecks.addTo(service);
+    }
+    try {
+      if (spark) {
+        Object bound = Reflect.field(Reflect.field(service, "shuffleServer"), "channelFuture");
+        serveAccepted(Reflect.call(bound, "channel"), new SparkChunks());
+      } else if (Reflect.ancestor(service, HADOOP) != null) {
+        serveAccepted(listenerOf(service), new HadoopSegments());
+      }
+    } catch (IOException | RuntimeException | LinkageError e) {
+      metrics.unmatched(service.getClass().getName(), e);
+    }
+  }
+
+  private void serveAccepted(Object listener, Responses responses) throws IOException {
+    Netty.of(listener, responses, source).serveAccepted(listener);
+  }
+
+  /** Every version keeps its channels in one group, under one name or another. */
+  private static Object listenerOf(Object handler) {
+    Class<?> type = requireNonNull(Reflect.ancestor(handler, HADOOP));
+    return Arrays.stream(type.getDeclaredFields())
+        .filter(field -> field.getType().getSimpleName().equals("ChannelGroup"))
+        .flatMap(field -> ((Set<?>) Reflect.field(handler, field.getName())).stream())
+        .filter(channel -> channel.getClass().getSimpleName().endsWith("ServerSocketChannel"))
+        .findAny()
+        .orElseThrow(() -> new IllegalStateException("its listening channel was not found"));
+  }
+}
