@@ -68,7 +68,7 @@ final class MovePolicy {
     // Moving an output costs the hard disks no more than if it had overflowed in the first place.
     long soonFreeBytes = freeBytes + shortLived.flashBytes() + account.justMovedBytes(now);
     if (freeBytes < shares.bytesToSetFree(account)
-        || soonFreeBytes < windows.unmetBytesOf(account, now)) {
+        || soonFreeBytes < windows.bytesToSetFree(account, now)) {
       return MoveOrder.outputIdleFor(volume.index, 0);
     }
     long coldNanos = Math.max(turnover.nanos() / COLD_TURNOVER_DIVISOR, MIN_IDLE_NANOS);

@@ -55,7 +55,7 @@ final class UnreadOutputs {
     return (long) (count * window / (1 - window / output));
   }
 
-  private int countAt(long now) {
+  int countAt(long now) {
     count = now - usedAt > FORGET_NANOS ? 0 : count;
     return count;
   }

@@ -32,8 +32,19 @@ final class WindowReserve {
   }
 
   long unmetBytesOf(Account account, long now) {
-    long wanted =
-        Math.min(account.unreadOutputs().windowBytes(now), shares.shareBytes() / MAX_DIVISOR);
-    return Math.max(0, wanted - account.windowBytes());
+    return Math.max(0, wantedBy(account, now) - account.windowBytes());
+  }
+
+  /**
+   * The free flash for which the application's own output is moved. Once reading has begun, a move
+   * takes disk time from the readers, and pays only if their windows are far too small.
+   */
+  long bytesToSetFree(Account account, long now) {
+    long held = account.windowBytes();
+    return wantedBy(account, now) / (held > 0 ? 2 : 1) - held;
+  }
+
+  private long wantedBy(Account account, long now) {
+    return Math.min(account.unreadOutputs().windowBytes(now), shares.shareBytes() / MAX_DIVISOR);
   }
 }

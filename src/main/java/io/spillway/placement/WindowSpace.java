@@ -65,6 +65,13 @@ public final class WindowSpace {
     }
   }
 
+  /** How many of the application's outputs lie on hard disks and have yet to be read through. */
+  public int unreadOutputs() {
+    synchronized (lock) {
+      return account.unreadOutputs().countAt(node.now());
+    }
+  }
+
   /** Reports that all of an output on a hard disk has been fetched. */
   public void outputReadThrough() {
     synchronized (lock) {

@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Reads ranges of outputs in large requests. */
 final class HddReader {
@@ -50,22 +51,26 @@ final class HddReader {
   }
 
   void read(Original original, Output output, long start, int length, Use use) throws IOException {
-    boolean direct = output.uncached && !DIRECT.isEmpty();
-    try {
-      long before = direct ? 0 : bytesFromDisks();
-      read(
-          original,
-          direct,
-          start,
-          length,
-          bytes -> {
-            metrics.count(Event.WINDOW_READ_BYTES, length);
-            output.uncached = direct || bytesFromDisks() - before > length / 2;
-            use.of(bytes);
-          });
-    } catch (Unsupported e) {
-      output.uncached = false;
-      read(original, output, start, length, use);
+    AtomicLong uncachedUpTo = output.app.uncachedUpToMicros;
+    long changedAt = output.version.changedAtMicros;
+    Use counted =
+        bytes -> {
+          metrics.count(Event.WINDOW_READ_BYTES, length);
+          use.of(bytes);
+        };
+
+    if (changedAt <= uncachedUpTo.get() && !DIRECT.isEmpty()) {
+      try {
+        read(original, true, start, length, counted);
+        return;
+      } catch (Unsupported e) {
+        // The page cache will do.
+      }
+    }
+    long before = bytesFromDisks();
+    read(original, false, start, length, counted);
+    if (bytesFromDisks() - before > length / 2) {
+      uncachedUpTo.accumulateAndGet(changedAt, Math::max);
     }
   }
 

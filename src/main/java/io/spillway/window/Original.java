@@ -2,6 +2,7 @@ package io.spillway.window;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.spillway.settings.LocalDir;
 import java.io.IOException;
@@ -34,6 +35,10 @@ public final class Original {
 
   /** Tells a file from any that had its name before, by what its owner cannot set. */
   static final class Version {
+    // Twice the steps in which filesystems keep a file's time of change.
+    private static final long FINE_CLOCK_MILLIS = 20;
+    private static final long COARSE_CLOCK_MILLIS = 2000;
+
     final long inode;
     final long sizeBytes;
     final long changedAtMicros;
@@ -42,6 +47,13 @@ public final class Original {
       this.inode = inode;
       this.sizeBytes = sizeBytes;
       this.changedAtMicros = changedAtMicros;
+    }
+
+    /** Whether it is so old that a change from now on would get a later time. */
+    boolean isSettled() {
+      boolean inWholeSeconds = changedAtMicros % SECONDS.toMicros(1) == 0;
+      long ageMillis = System.currentTimeMillis() - TimeUnit.MICROSECONDS.toMillis(changedAtMicros);
+      return ageMillis >= (inWholeSeconds ? COARSE_CLOCK_MILLIS : FINE_CLOCK_MILLIS);
     }
 
     boolean isSameAs(Version other) {

@@ -3,35 +3,40 @@ package io.spillway.window;
 import io.spillway.fetch.Block;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One version of an output that is being read, and its windows. The planner guards it. */
 final class Output {
   final App app;
   final Original.Version version;
-  final ReadOrder order;
+  final Progress progress;
+
+  /** In no order. None overlaps another. */
   final List<Window> windows = new ArrayList<>(2);
+
   long fetchedAt;
 
   /** Whether it is among the outputs that share the room for windows. */
   boolean sharesRoom;
 
-  /** Whether a read of it went to its disk, so that the page cache is of no use to the next. */
-  volatile boolean uncached;
-
   Output(App app, Original.Version version) {
     this.app = app;
     this.version = version;
-    order = new ReadOrder(version.sizeBytes);
+    progress = new Progress(version.sizeBytes);
   }
 
-  @Nullable Window windowAt(long offset) {
-    for (Window window : windows) {
-      if (window.start <= offset && offset < window.end()) {
-        return window;
-      }
+  /** Records that a block is asked for, before anything is read for it. */
+  void asked(Block block, long now) {
+    boolean isNew = version.changedAtMicros > app.knownSinceMicros;
+    if (isNew && progress.isUntouched()) {
+      app.stageStart.firstFetch((double) block.offset / version.sizeBytes, now);
     }
-    return null;
+    fetchedAt = now;
+    progress.fetched(block, windowAt(block.offset) != null);
+    if (isNew && app.stageStart.isSeen(now)) {
+      progress.stageHasBegun();
+    }
   }
 
   /** The windows that hold the block, in order, or none unless they hold all of it. */
@@ -48,17 +53,34 @@ final class Output {
     return holding;
   }
 
-  /** Where the next read ahead starts. An earlier run may have left windows there. */
-  long frontier() {
-    for (Window there; (there = windowAt(order.frontier())) != null; ) {
-      order.advanceTo(there.end());
+  /** The first byte from this one on that is in a gap: neither in a window nor past. */
+  long nextGap(long offset) {
+    long at = progress.past.skip(offset);
+    for (Window there; (there = windowAt(at)) != null; ) {
+      at = progress.past.skip(there.end());
     }
-    return order.frontier();
+    return at;
+  }
+
+  long startOfGapAt(long offset) {
+    long start = progress.past.lastEndUpTo(offset);
+    for (Window window : windows) {
+      start = window.end() <= offset ? Math.max(start, window.end()) : start;
+    }
+    return start;
+  }
+
+  long endOfGapAt(long offset) {
+    long end = Math.min(version.sizeBytes, progress.past.nextStartFrom(offset));
+    for (Window window : windows) {
+      end = window.start >= offset ? Math.min(end, window.start) : end;
+    }
+    return end;
   }
 
   /** How much more may be read ahead of the readers. */
   long riskableBytes() {
-    long bytes = order.riskableBytes();
+    long bytes = progress.riskableBytes();
     for (Window window : windows) {
       bytes -= window.unfetchedBytes();
     }
@@ -69,16 +91,30 @@ final class Output {
   void markFetched(Block block) {
     for (Window window : windows) {
       window.fetched(block);
-      if (window.overlap(block) > 0 || window.end() > order.runEnd()) {
-        window.neededAtBytes = order.fetchedBytes();
+      if (window.end() > block.offset) {
+        window.neededAtBytes = progress.fetchedBytes();
       }
     }
   }
 
-  /** Whether the window is used up, or the readers have gone past it and left some of it. */
-  boolean isDoneWith(Window window) {
-    long since = order.fetchedBytes() - window.neededAtBytes;
-    return window.readers == 0
-        && (window.isUsedUp() || since > window.length + 2 * order.spreadBytes());
+  /** Picks the windows that are used up, and those that the readers have left far behind. */
+  Predicate<Window> finishedWindows() {
+    long heldBytes = 0;
+    for (Window window : windows) {
+      heldBytes += window.length;
+    }
+    // Reducers that run together fetch about as much as their windows hold before all have come.
+    long leftBefore = progress.fetchedBytes() - 2 * heldBytes;
+    return window ->
+        window.readers == 0 && (window.isUsedUp() || window.neededAtBytes < leftBefore);
+  }
+
+  private @Nullable Window windowAt(long offset) {
+    for (Window window : windows) {
+      if (window.start <= offset && offset < window.end()) {
+        return window;
+      }
+    }
+    return null;
   }
 }

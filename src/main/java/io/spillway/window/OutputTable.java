@@ -1,5 +1,6 @@
 package io.spillway.window;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -33,6 +34,7 @@ final class OutputTable {
   private final WindowStore store;
   private final MemoryBudget memory = new MemoryBudget(MEMORY_BYTES);
   private final Map<String, App> apps = new HashMap<>();
+  private final long startedAtMicros = MILLISECONDS.toMicros(System.currentTimeMillis());
   private int outputs;
   private int sharingOutputs;
   private int sharingApps;
@@ -79,7 +81,9 @@ final class OutputTable {
   /** The room for each of an application's outputs. One with few is not crowded out by others. */
   long roomForEachOutputOf(App app) {
     long shares = Math.min(sharingOutputs, (long) sharingApps * app.sharingOutputs);
-    return app.space.roomBytes() / Math.max(1, shares);
+    // Or the first outputs to be fetched would leave nothing for the rest.
+    long expected = Math.max(0, app.space.unreadOutputs() - app.sharingOutputs);
+    return app.space.roomBytes() / Math.max(1, shares + expected);
   }
 
   /** Drops the windows that have gone unused since this time, or that the test picks. */
@@ -109,7 +113,7 @@ final class OutputTable {
 
   private @Nullable App open(Original original) {
     WindowSpace space = ledger.windowSpaceOf(original.appId, original.user);
-    return space == null ? null : new App(space, memory.part(MEMORY_BYTES / 2));
+    return space == null ? null : new App(space, memory.part(MEMORY_BYTES / 2), startedAtMicros);
   }
 
   private boolean makeRoomIn(App app) {
@@ -130,6 +134,8 @@ final class OutputTable {
   private void forget(Output output) {
     store.dropIf(output, window -> true);
     setSharesRoom(output, false);
+    output.app.knownSinceMicros =
+        Math.max(output.app.knownSinceMicros, output.version.changedAtMicros);
     outputs--;
   }
 }

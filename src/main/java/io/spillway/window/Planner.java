@@ -26,12 +26,6 @@ final class Planner {
    */
   static final long MAX_SMALL_BLOCK_BYTES = 1 << 20;
 
-  /** A smaller window would save no more than the kernel's own read-ahead. */
-  private static final long MIN_READ_BYTES = 128 << 10;
-
-  /** Bounds an output's windows, when thousands of reducers run together. */
-  private static final long MAX_GAP_BYTES = 256 << 20;
-
   /**
    * While room is short, a read is kept in this many windows, so that it is freed as it is served.
    */
@@ -72,20 +66,21 @@ final class Planner {
     table = new OutputTable(ledger, store);
   }
 
-  /**
-   * Returns true if the request's windows are ready, and the caller is to serve it.
-   *
-   * @param settled whether the output is old enough for any change to it to show in its version
-   */
-  synchronized boolean plan(Request request, Original.Version version, boolean settled) {
+  /** Returns true if the request's windows are ready, and the caller is to serve it. */
+  synchronized boolean plan(Request request, Original.Version version) {
     Block block = request.block;
     Output output = block.end() > version.sizeBytes ? null : table.find(request.original, version);
     if (output == null) {
       request.decline();
       return false;
     }
-    follow(request, output, settled);
+    output.asked(block, System.nanoTime());
+    boolean small = output.progress.meanBlockBytes() <= MAX_SMALL_BLOCK_BYTES;
+    table.setSharesRoom(output, small);
     if (block.length <= Block.MAX_COPIED_BYTES) {
+      if (small && version.isSettled()) {
+        readAhead(request, output);
+      }
       request.windows = output.windowsOf(block);
     }
     request.output = output;
@@ -94,7 +89,8 @@ final class Planner {
     if (request.windows.isEmpty()) {
       store.wasted(
           output, output.windows.stream().mapToLong(window -> window.overlap(block)).sum());
-      store.dropIf(output, output::isDoneWith);
+      output.progress.past.add(block.offset, block.end());
+      dropFinished(output);
       readOriginal(request);
       return false;
     }
@@ -115,7 +111,8 @@ final class Planner {
       request.decline();
     }
     metrics.count(Event.HDD_READS_SAVED, savedRead ? 1 : 0);
-    store.dropIf(output, window -> window == damaged || output.isDoneWith(window));
+    store.dropIf(output, window -> window == damaged);
+    dropFinished(output);
   }
 
   synchronized boolean isWanted(Load load) {
@@ -128,7 +125,7 @@ final class Planner {
       window.load = null;
       if (!written.contains(window)) {
         store.cancel(load.output, window);
-        load.output.order.wasted(tried ? window.length : 0);
+        load.output.progress.wasted(tried ? window.length : 0);
         continue;
       }
       load.output.app.space.wrote(window.volume, window.length);
@@ -152,79 +149,44 @@ final class Planner {
   }
 
   @GuardedBy("this")
-  private void follow(Request request, Output output, boolean settled) {
-    Block block = request.block;
-    ReadOrder order = output.order;
-    boolean inRun = order.fetched(block.offset, block.length);
-    boolean small = order.meanBlockBytes() <= MAX_SMALL_BLOCK_BYTES;
-    output.fetchedAt = System.nanoTime();
-    table.setSharesRoom(output, small && !order.isReadThrough());
-    if (order.isReadThrough()) {
-      output.app.space.outputReadThrough();
-    }
-    if (inRun) {
-      if (small && settled && block.length <= Block.MAX_COPIED_BYTES && order.isOrdered()) {
-        readAhead(request, output);
-      }
-      order.advanceTo(block.end());
-    }
-  }
-
-  /** Reads on from the frontier if the block is beyond it, or the readers will soon be. */
-  @GuardedBy("this")
   private void readAhead(Request request, Output output) {
-    long start = output.frontier();
-    long left = output.version.sizeBytes - start;
-    long needed = Math.max(0, request.block.end() - start);
-    long ahead = start - output.order.runEnd();
     long size = Math.min(table.roomForEachOutputOf(output.app), HddReader.MAX_READ_BYTES);
-    if (left == 0 || (needed == 0 && ahead > size / 2) || needed > MAX_GAP_BYTES) {
-      return;
-    }
-    // The last read takes a remainder that would not be worth a seek.
-    long full =
-        left <= Math.min(size + size / WINDOWS_PER_READ, HddReader.MAX_READ_BYTES) ? left : size;
-    long wanted =
-        Math.min(
-            Math.max(full, needed),
-            output.riskableBytes() + Math.min(needed, request.block.length));
-    long useful = Math.min(left, Math.max(MIN_READ_BYTES, 2 * output.order.meanBlockBytes()));
-    // While readers still have windows, it is better to wait for a full read than to seek for less.
-    long least = Math.max(useful, needed == 0 && ahead > 0 ? full : needed);
+    NextRead read = NextRead.after(request.block, output, size);
     DiskQueue queue = hddOf(request.original).queue;
-    if (wanted < least || store.isFull() || !queue.accepts(request.original, needed > 0)) {
+    if (read == null || store.isFull() || !queue.accepts(request.original, read.urgent)) {
       return;
     }
-    Placement room = output.app.space.promise(least, wanted);
+    Placement room = output.app.space.promise(read.leastBytes, read.wantedBytes);
     if (room.isNowhere()) {
       long now = System.nanoTime();
       shortSince = now - shortAt < SHORTAGE_NANOS ? shortSince : now;
       shortAt = now;
       return;
     }
-    long end = start + room.promisedBytes;
-    output.order.advanceTo(end);
-    for (long at = start; at < end; at += HddReader.MAX_READ_BYTES) {
-      int length = (int) Math.min(end - at, HddReader.MAX_READ_BYTES);
-      int parts = size < HddReader.MAX_READ_BYTES ? WINDOWS_PER_READ : 1;
-      queue.add(
-          request.original, newLoad(request.original, output, at, length, parts, room.volume));
-    }
-  }
 
-  private Load newLoad(
-      Original original, Output output, long start, int length, int parts, int volume) {
-    Load load = new Load(original, output, this, reader, store);
-    int step = (int) Math.max(MIN_READ_BYTES, (length + parts - 1) / parts);
+    Load load = new Load(request.original, output, this, reader, store);
+    int length = (int) room.promisedBytes;
+    int parts = size < HddReader.MAX_READ_BYTES ? WINDOWS_PER_READ : 1;
+    int step = (int) Math.max(NextRead.MIN_BYTES, (length + parts - 1) / parts);
     for (int at = 0; at < length; at += step) {
-      Window window = store.add(output, start + at, Math.min(step, length - at), volume);
+      Window window = store.add(output, read.start + at, Math.min(step, length - at), room.volume);
       window.load = load;
       window.owesSeek = at == 0;
       load.windows.add(window);
     }
-    return load;
+    queue.add(request.original, load);
   }
 
+  @GuardedBy("this")
+  private void dropFinished(Output output) {
+    store.dropIf(output, output.finishedWindows());
+    if (output.sharesRoom && output.progress.isReadThrough()) {
+      table.setSharesRoom(output, false);
+      output.app.space.outputReadThrough();
+    }
+  }
+
+  @GuardedBy("this")
   private boolean isReadyOrElseWaits(Request request) {
     DiskQueue queue = hddOf(request.original).queue;
     for (Window window : request.windows) {

@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,9 +34,6 @@ public final class ReadAhead implements BlockSource, AutoCloseable {
 
   public static final long SWEEP_MILLIS = 1000;
 
-  /** A file's time of change may be kept in whole seconds, and two changes must not share one. */
-  private static final long SETTLED_MILLIS = 2000;
-
   /** Far under the engines' own timeouts, which are two and three minutes. */
   private static final long MAX_WAIT_NANOS = SECONDS.toNanos(10);
 
@@ -46,7 +42,7 @@ public final class ReadAhead implements BlockSource, AutoCloseable {
   private final List<LocalDir> dirs;
   private final Ledger ledger;
   private final Metrics metrics;
-  private final long settledMillis;
+
   private final Map<Integer, Hdd> hdds = new HashMap<>();
   private final Lane deleter;
   private final WindowStore store;
@@ -55,14 +51,10 @@ public final class ReadAhead implements BlockSource, AutoCloseable {
   private volatile boolean closed;
 
   public ReadAhead(List<LocalDir> dirs, Ledger ledger, Metrics metrics) {
-    this(dirs, ledger, metrics, SETTLED_MILLIS);
-  }
-
-  ReadAhead(List<LocalDir> dirs, Ledger ledger, Metrics metrics, long settledMillis) {
     this.dirs = dirs;
     this.ledger = ledger;
     this.metrics = metrics;
-    this.settledMillis = settledMillis;
+
     // A node without flash only observes.
     closed = dirs.stream().noneMatch(dir -> dir.flash);
     for (int volume = 0; volume < dirs.size(); volume++) {
@@ -162,10 +154,7 @@ public final class ReadAhead implements BlockSource, AutoCloseable {
 
   private void plan(Request request) {
     try {
-      Original.Version version = request.original.version();
-      long ageMillis =
-          System.currentTimeMillis() - TimeUnit.MICROSECONDS.toMillis(version.changedAtMicros);
-      if (planner.plan(request, version, ageMillis >= settledMillis)) {
+      if (planner.plan(request, request.original.version())) {
         serve(request);
       }
     } catch (IOException e) {

@@ -47,7 +47,7 @@ final class WindowStore {
   /** Adds a window, whose room has been promised, to an output. */
   Window add(Output output, long start, int length, int volume) {
     Window window = new Window(start, length, volume);
-    window.neededAtBytes = output.order.fetchedBytes();
+    window.neededAtBytes = output.progress.fetchedBytes();
     output.windows.add(window);
     windows.incrementAndGet();
     return window;
@@ -59,6 +59,7 @@ final class WindowStore {
       Window window = output.windows.get(at);
       if (test.test(window)) {
         output.windows.remove(at);
+        output.progress.past.add(window.start, window.end());
         window.dropped = true;
         if (window.load == null) {
           free(output, window);
@@ -81,13 +82,14 @@ final class WindowStore {
   /** Ends a window that never had one. */
   void cancel(Output output, Window window) {
     output.windows.remove(window);
+    output.progress.past.add(window.start, window.end());
     window.dropped = true;
     output.app.space.cancel(window.volume, window.length);
     windows.decrementAndGet();
   }
 
   void wasted(Output output, long bytes) {
-    output.order.wasted(bytes);
+    output.progress.wasted(bytes);
     metrics.count(Event.WINDOW_WASTED_BYTES, bytes);
   }
 }
