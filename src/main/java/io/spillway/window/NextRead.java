@@ -1,5 +1,8 @@
 package io.spillway.window;
 
+import static com.google.common.math.LongMath.divide;
+import static java.math.RoundingMode.CEILING;
+
 import io.spillway.fetch.Block;
 import org.jspecify.annotations.Nullable;
 
@@ -8,8 +11,14 @@ final class NextRead {
   /** A smaller read would save no more than the kernel's own read-ahead. */
   static final long MIN_BYTES = 128 << 10;
 
-  /** A read also takes the rest of its gap if that is under a quarter of its size. */
-  private static final int REMAINDER_DIVISOR = 4;
+  /**
+   * While room is short, a read is kept in this many windows, so that it is freed as it is served.
+   * The next read starts when the readers reach the last of them.
+   */
+  static final int PARTS = 8;
+
+  /** So on average a read holds 70% of its size, and can be this much larger than its share. */
+  private static final double SHARES_IN_READ = 1.4;
 
   final long start;
   final long leastBytes;
@@ -28,29 +37,39 @@ final class NextRead {
   /**
    * Reads the gap that the block lies in, or the one that its readers will soon reach.
    *
-   * @param sizeBytes the output's share of the room for windows
+   * @param shareBytes the output's share of the room for windows
    */
-  static @Nullable NextRead after(Block block, Output output, long sizeBytes) {
+  static @Nullable NextRead after(Block block, Output output, long shareBytes) {
+    long size = sizeFor(output, shareBytes);
     long gap = output.nextGap(block.offset);
-    long riskable = output.riskableBytes();
     boolean repeated = output.progress.past.skip(block.offset) > block.offset;
-    if (repeated || gap == output.version.sizeBytes || gap - block.end() > sizeBytes / 2) {
+    if (repeated || gap == output.version.sizeBytes || gap - block.end() > size / PARTS) {
       return null;
     }
 
     // Reducers that run together come in any order, so those just before this one are still due.
+    long riskable = output.riskableBytes();
     long gapStart = output.startOfGapAt(gap);
-    long start = block.end() - gapStart <= Math.min(sizeBytes, riskable) ? gapStart : gap;
+    long start = block.end() - gapStart <= Math.min(size, riskable) ? gapStart : gap;
     long left = output.endOfGapAt(gap) - start;
     long needed = Math.min(left, Math.max(0, block.end() - start));
 
-    long most = Math.min(sizeBytes + sizeBytes / REMAINDER_DIVISOR, HddReader.MAX_READ_BYTES);
-    long full = left <= most ? left : sizeBytes;
-    long wanted = Math.min(Math.min(left, Math.max(full, needed)), riskable);
-    long useful = Math.min(left, Math.max(MIN_BYTES, 2 * output.progress.meanBlockBytes()));
+    // Equal reads, so that the last is not a remainder which is hardly worth its seek.
+    long reads = divide(left, size, CEILING);
+    long full = output.hasBeenReadAhead ? divide(left, reads, CEILING) : Math.min(left, size);
+    long wanted = Math.min(Math.max(full, needed), riskable);
 
     // While readers still have windows, it is better to wait for a full read than to seek for less.
-    long least = Math.max(useful, gap > block.end() ? full : needed);
+    long useful = Math.min(full, Math.max(MIN_BYTES, 2 * output.progress.meanBlockBytes()));
+    long least = gap > block.end() ? full : Math.max(useful, needed);
     return wanted < least ? null : new NextRead(start, least, wanted, needed > 0);
+  }
+
+  /** First reads differ in size, or all outputs would need their next room at the same moment. */
+  private static long sizeFor(Output output, long shareBytes) {
+    int parts = output.hasBeenReadAhead ? PARTS : 1 + output.serial % PARTS;
+    long size = (long) (SHARES_IN_READ * shareBytes) / PARTS * parts;
+    long useful = Math.max(MIN_BYTES, 2 * output.progress.meanBlockBytes());
+    return Math.min(Math.max(size, useful), HddReader.MAX_READ_BYTES);
   }
 }

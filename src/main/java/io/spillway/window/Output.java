@@ -15,7 +15,11 @@ final class Output {
   /** In no order. None overlaps another. */
   final List<Window> windows = new ArrayList<>(2);
 
+  /** How many outputs its application had when it was first fetched. */
+  final int serial;
+
   long fetchedAt;
+  boolean hasBeenReadAhead;
 
   /** Whether it is among the outputs that share the room for windows. */
   boolean sharesRoom;
@@ -23,6 +27,7 @@ final class Output {
   Output(App app, Original.Version version) {
     this.app = app;
     this.version = version;
+    serial = app.outputs.size();
     progress = new Progress(version.sizeBytes);
   }
 

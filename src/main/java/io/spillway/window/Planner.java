@@ -27,11 +27,6 @@ final class Planner {
   static final long MAX_SMALL_BLOCK_BYTES = 1 << 20;
 
   /**
-   * While room is short, a read is kept in this many windows, so that it is freed as it is served.
-   */
-  private static final int WINDOWS_PER_READ = 4;
-
-  /**
    * Once there has been no room for this long, windows that nobody has asked for since are dropped.
    */
   private static final long SHORTAGE_NANOS = SECONDS.toNanos(20);
@@ -150,8 +145,8 @@ final class Planner {
 
   @GuardedBy("this")
   private void readAhead(Request request, Output output) {
-    long size = Math.min(table.roomForEachOutputOf(output.app), HddReader.MAX_READ_BYTES);
-    NextRead read = NextRead.after(request.block, output, size);
+    long share = table.roomForEachOutputOf(output.app);
+    NextRead read = NextRead.after(request.block, output, share);
     DiskQueue queue = hddOf(request.original).queue;
     if (read == null || store.isFull() || !queue.accepts(request.original, read.urgent)) {
       return;
@@ -166,7 +161,7 @@ final class Planner {
 
     Load load = new Load(request.original, output, this, reader, store);
     int length = (int) room.promisedBytes;
-    int parts = size < HddReader.MAX_READ_BYTES ? WINDOWS_PER_READ : 1;
+    int parts = share < 2L * HddReader.MAX_READ_BYTES ? NextRead.PARTS : 1;
     int step = (int) Math.max(NextRead.MIN_BYTES, (length + parts - 1) / parts);
     for (int at = 0; at < length; at += step) {
       Window window = store.add(output, read.start + at, Math.min(step, length - at), room.volume);
@@ -174,6 +169,7 @@ final class Planner {
       window.owesSeek = at == 0;
       load.windows.add(window);
     }
+    output.hasBeenReadAhead = true;
     queue.add(request.original, load);
   }
 

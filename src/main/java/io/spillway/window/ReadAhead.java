@@ -18,6 +18,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.NotLinkException;
 import java.nio.file.Paths;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,7 +36,7 @@ public final class ReadAhead implements BlockSource, AutoCloseable {
   public static final long SWEEP_MILLIS = 1000;
 
   /** Far under the engines' own timeouts, which are two and three minutes. */
-  private static final long MAX_WAIT_NANOS = SECONDS.toNanos(10);
+  private static final long MAX_WAIT_NANOS = SECONDS.toNanos(20);
 
   private static final int MAX_WAITING_FETCHES = 1 << 14;
 
@@ -74,7 +75,7 @@ public final class ReadAhead implements BlockSource, AutoCloseable {
     if (name == null) {
       return null;
     }
-    ledger.outputRead(name.appId);
+
     AppPath stored = name;
     try {
       stored = AppPath.of(Files.readSymbolicLink(Paths.get(block.path)).toString(), dirs);
@@ -94,6 +95,7 @@ public final class ReadAhead implements BlockSource, AutoCloseable {
 
   /** Takes a block by its path in the application's dir on a volume. */
   public @Nullable Fetch prepare(String appId, String user, int volume, Block block) {
+    ledger.outputRead(appId);
     Original original = Original.of(appId, user, volume, dirs.get(volume), block.path);
     if (closed || original == null || block.offset < 0 || block.length <= 0) {
       return null;
@@ -111,11 +113,15 @@ public final class ReadAhead implements BlockSource, AutoCloseable {
   /** Ends the waits that have lasted too long, and drops the windows that nobody needs. */
   public void sweep() {
     long now = System.nanoTime();
+    Set<String> reading = new HashSet<>();
     for (Request request : unanswered) {
+      reading.add(request.original.appId);
       if (now - request.startedAt > MAX_WAIT_NANOS) {
         request.decline();
       }
     }
+    // Reducers that wait for a hard disk fetch nothing else, and their output must not seem cold.
+    reading.forEach(ledger::outputRead);
     hdds.values().forEach(hdd -> hdd.queue.getPastStuckJobs());
     List<VolumeStatus> volumes = ledger.status();
     planner.sweep(

@@ -19,7 +19,7 @@ import java.util.concurrent.Semaphore;
  */
 public final class BlockClient {
   /** A little over the longest that the service takes to answer. */
-  private static final int ANSWER_MILLIS = 15_000;
+  private static final int ANSWER_MILLIS = 25_000;
 
   private static final long RETRY_NANOS = SECONDS.toNanos(1);
 
