@@ -29,7 +29,16 @@ final class ArchitectureTest {
 
   @Test
   void theAgentNeedsOnlyTheJdkAndAsm() {
-    allow("..agent..", "java..", "..protocol..", "..spillway.store..", "org.objectweb.asm..");
+    allow(
+        "..agent..",
+        "java..",
+        "..protocol..",
+        "..spillway.store..",
+        "..spillway.fetch..",
+        "..spillway.reflect..",
+        "org.objectweb.asm..");
+    allow("..spillway.fetch..", "java..", "..spillway.reflect..");
+    allow("..spillway.reflect..", "java..");
     allow("..spillway.protocol..", "java..");
     allow("..spillway.store..", "java..");
   }
@@ -43,6 +52,7 @@ final class ArchitectureTest {
         "java..",
         "..protocol..",
         "..spillway.store..",
+        "..spillway.fetch..",
         "..agent.client..",
         "..agent.weave..");
   }

@@ -15,6 +15,7 @@ import io.spillway.testing.RawApp;
 import io.spillway.testing.Realm;
 import io.spillway.testing.Signals;
 import io.spillway.testing.SmallDrive;
+import io.spillway.testing.Tls;
 import io.spillway.testing.Undo;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,7 +24,6 @@ import java.nio.file.Paths;
 import java.security.PrivilegedExceptionAction;
 import java.util.Arrays;
 import java.util.Collections;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -188,34 +188,9 @@ final class SecureIT {
 
   @Test
   void statusReadsTheNodeOverHttpsWithSpnego() throws Exception {
-    Path keys = home.resolve("keys.jks");
-    Processes.run(
-        System.getProperty("java.home") + "/bin/keytool",
-        "-genkeypair",
-        "-keyalg",
-        "RSA",
-        "-dname",
-        "CN=localhost",
-        "-storetype",
-        "JKS",
-        "-keystore",
-        keys,
-        "-storepass",
-        "secret",
-        "-keypass",
-        "secret");
-    Configuration tls = new Configuration(false);
-    for (String store : new String[] {"ssl.server.keystore", "ssl.client.truststore"}) {
-      Cluster.set(
-          tls,
-          store + ".location=" + keys,
-          store + ".password=secret",
-          store + ".keypassword=secret");
-    }
     try (NodeProcess guarded =
         new NodeProcess(cluster.nodeSettings(home.resolve("no-drive/yarn")))) {
-      guarded.write(tls, "ssl-server.xml");
-      guarded.write(tls, "ssl-client.xml");
+      Tls.addKeysTo(guarded);
       guarded.options.add(realm.jvmOption());
       Cluster.set(
           guarded.settings,

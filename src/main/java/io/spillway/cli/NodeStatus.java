@@ -36,6 +36,9 @@ final class NodeStatus {
   final @Nullable Double flashShare;
   final long rescuedFiles;
   final long movedFiles;
+  final long windowServedBytes;
+  final long windowWastedBytes;
+  final long hddReadsSaved;
 
   @SerializedName("spillsByReason")
   final Map<String, Long> overflowsByReason = new LinkedHashMap<>();
@@ -69,9 +72,7 @@ final class NodeStatus {
       usable = figure(jmx, "VolumeUsable." + number) > 0;
       draining = figure(jmx, "VolumeDraining." + number) > 0;
       // Version 0.2.0 lacks this gauge, and its count of applications can be 0 too early.
-      String drainedGauge = "VolumeDrained." + number;
-      drained =
-          draining && isReadable(health) && jmx.has(drainedGauge) && figure(jmx, drainedGauge) == 1;
+      drained = draining && isReadable(health) && newFigure(jmx, "VolumeDrained." + number) == 1;
       applications = figure(jmx, "VolumeApplications." + number);
       usedBytes = figure(jmx, "VolumeUsedBytes." + number);
       ceilingBytes = figure(jmx, "VolumeCeilingBytes." + number);
@@ -125,6 +126,9 @@ final class NodeStatus {
     flashShare = written > 0 ? flashWrittenBytes / written : null;
     rescuedFiles = figure(jmx, "RescuedFiles");
     movedFiles = figure(jmx, "MovedFiles");
+    windowServedBytes = newFigure(jmx, "WindowServedBytes");
+    windowWastedBytes = newFigure(jmx, "WindowWastedBytes");
+    hddReadsSaved = newFigure(jmx, "HddReadsSaved");
     jmx.keySet().stream()
         .filter(name -> name.startsWith(OVERFLOW_COUNTERS) && figure(jmx, name) > 0)
         .sorted(Comparator.comparingLong(name -> -figure(jmx, name)))
@@ -137,8 +141,10 @@ final class NodeStatus {
     }
     mostFlashHeld = applications(jmx, "MostFlashHeld");
     mostOverflowed = applications(jmx, "MostSpilled");
-    for (String name : Arrays.asList("HooksFailed", "InternalErrors", "SettingsRefused")) {
-      if (figure(jmx, name) > 0) {
+    for (String name :
+        Arrays.asList(
+            "HooksFailed", "InternalErrors", "SettingsRefused", "ShuffleServicesUnmatched")) {
+      if (newFigure(jmx, name) > 0) {
         warnings.add(name + " is " + figure(jmx, name) + ": see the NodeManager's log.");
       }
     }
@@ -150,6 +156,11 @@ final class NodeStatus {
 
   private static long figure(JsonObject jmx, String name) {
     return attribute(jmx, name).getAsNumber().longValue();
+  }
+
+  /** It is 0 for a node whose older Spillway lacks it. */
+  private static long newFigure(JsonObject jmx, String name) {
+    return jmx.has(name) ? figure(jmx, name) : 0;
   }
 
   private static String text(JsonObject jmx, String name) {

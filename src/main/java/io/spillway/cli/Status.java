@@ -174,7 +174,15 @@ final class Status extends Subcommand {
             Arrays.asList("Files spilled", reasons.isEmpty() ? "none" : reasons),
             Arrays.asList(
                 "Files moved",
-                status.rescuedFiles + " in mid-write, " + status.movedFiles + " later")));
+                status.rescuedFiles + " in mid-write, " + status.movedFiles + " later"),
+            Arrays.asList(
+                "Read ahead",
+                bytes(status.windowServedBytes)
+                    + " served from windows, "
+                    + bytes(status.windowWastedBytes)
+                    + " in vain; "
+                    + status.hddReadsSaved
+                    + " hard-disk reads saved")));
   }
 
   private void printApplications(String title, List<NodeStatus.Application> applications) {

@@ -21,15 +21,16 @@ final class DayReplay {
   private final Map<Integer, Integer> applicationOfSample = new HashMap<>();
   private final Table<Integer, Integer, Placed> samples = HashBasedTable.create();
   private double writtenBytes;
-  private double flashBytes;
+  private double overflowedBytes;
+  private double overflowedOutputBytes;
 
   private DayReplay(long driveBytes, double scale) {
     drive = new ModelledDrive(driveBytes);
     this.scale = scale;
   }
 
-  /** Returns the share of the written bytes that a drive of this size would have taken. */
-  static double flashShare(Path path, long driveBytes, double scale) {
+  /** Returns what would have overflowed a drive of this size. */
+  static Overflow overflow(Path path, long driveBytes, double scale) {
     DayReplay replay = new DayReplay(driveBytes, scale);
     try {
       HistoryFile file = new HistoryFile(path);
@@ -40,7 +41,8 @@ final class DayReplay {
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
     }
-    return replay.writtenBytes > 0 ? replay.flashBytes / replay.writtenBytes : 1;
+    return new Overflow(replay.overflowedBytes, replay.overflowedOutputBytes)
+        .times(1 / Math.max(1, replay.writtenBytes));
   }
 
   private void apply(FileEvent event) {
@@ -55,6 +57,7 @@ final class DayReplay {
       Placed sample = samples.get(application, event.id);
       if (sample != null && event.type == FileEvent.Type.PROMOTED) {
         drive.promote(sample);
+        overflowedOutputBytes += sample.overflowedBytes();
       } else if (sample != null) {
         drive.delete(sample);
         samples.remove(application, event.id);
@@ -71,7 +74,8 @@ final class DayReplay {
     applicationOfSample.put(event.id, event.application);
     if (event.type == FileEvent.Type.WRITTEN) {
       writtenBytes += (double) bytes;
-      flashBytes += sample.isOnFlash() ? (double) bytes : 0;
+      overflowedBytes += sample.isOnFlash() ? 0 : (double) bytes;
+      overflowedOutputBytes += event.kind == Kind.OUTPUT ? sample.overflowedBytes() : 0;
     }
     // The policy learns the size of an application's segments from its indexes.
     long indexBytes = (long) (event.segments * scale * Journal.INDEX_BYTES_PER_SEGMENT);

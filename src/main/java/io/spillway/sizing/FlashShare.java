@@ -25,18 +25,16 @@ final class FlashShare {
 
   private FlashShare() {}
 
-  static double predict(List<Fleet.Day> days, long driveBytes, double scale) {
+  static Overflow predict(List<Fleet.Day> days, long driveBytes, double scale) {
     List<Fleet.Day> crowded =
         days.stream()
             .filter(day -> day.writtenBytes > 0 && day.peakBytes * scale > ROOMY_SHARE * driveBytes)
             .sorted(Comparator.comparingDouble(day -> day.peakBytes))
             .collect(toList());
-    double overflowedBytes =
-        daysToReplay(crowded).entrySet().parallelStream()
-            .mapToDouble(
-                day -> day.getValue() * (1 - DayReplay.flashShare(day.getKey(), driveBytes, scale)))
-            .sum();
-    return overflowedBytes > 0 ? 1 - overflowedBytes / writtenIn(days) : 1;
+    return daysToReplay(crowded).entrySet().parallelStream()
+        .map(day -> DayReplay.overflow(day.getKey(), driveBytes, scale).times(day.getValue()))
+        .reduce(new Overflow(0, 0), Overflow::plus)
+        .times(1 / Math.max(1, writtenIn(days)));
   }
 
   /**

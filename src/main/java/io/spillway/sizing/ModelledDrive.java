@@ -57,6 +57,10 @@ public final class ModelledDrive {
     public boolean isOnFlash() {
       return volume == FLASH;
     }
+
+    double overflowedBytes() {
+      return isOnFlash() ? 0 : (double) bytes;
+    }
   }
 
   public ModelledDrive(long capacityBytes) {

@@ -61,7 +61,7 @@ final class PageSection {
               size,
               share,
               number(drive.driveWritesPerDay),
-              bytes(drive.flashShare * sizing.enduranceBytesOverFiveYears)));
+              bytes((drive.flashShare + drive.windowShare) * sizing.enduranceBytesOverFiveYears)));
     }
     return section;
   }

@@ -92,12 +92,17 @@ public final class Sizing {
   static final class Drive {
     final long bytes;
     final double flashShare;
+
+    /** The share that overflows as output, and so may be written to flash later, as windows. */
+    final double windowShare;
+
     final double driveWritesPerDay;
 
-    Drive(long bytes, double flashShare, double writtenBytesPerDay) {
+    Drive(long bytes, Overflow overflow, double writtenBytesPerDay) {
       this.bytes = bytes;
-      this.flashShare = flashShare;
-      driveWritesPerDay = flashShare * writtenBytesPerDay / bytes;
+      flashShare = 1 - overflow.all;
+      windowShare = overflow.output;
+      driveWritesPerDay = (flashShare + windowShare) * writtenBytesPerDay / bytes;
     }
   }
 

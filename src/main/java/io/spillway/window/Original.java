@@ -63,7 +63,7 @@ public final class Original {
     }
   }
 
-  private Original(String appId, String user, int volume, String localDir, String path) {
+  Original(String appId, String user, int volume, String localDir, String path) {
     this.appId = appId;
     this.user = user;
     this.volume = volume;

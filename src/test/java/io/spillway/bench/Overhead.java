@@ -66,6 +66,7 @@ public final class Overhead {
       all.put("stream", overhead::streams);
       all.put("idle", overhead::idleNode);
       all.put("scale", Scale::run);
+      all.put("windows", ManyOutputs::run);
       all.put("report", overhead::report);
       for (String part : parts.length > 0 ? Arrays.asList(parts) : all.keySet()) {
         all.get(part).run();

@@ -23,6 +23,8 @@ enum Workload {
   TERASORT,
   /** TeraSort as a Tez DAG. */
   TEZ,
+  /** The same with maps of 4 MB and 128 reducers, so in blocks of 32 KB. */
+  TEZ_SMALL_BLOCKS,
   SPARK,
   /** Hadoop's Gridmix on jobs of mixed sizes. */
   GRIDMIX,
@@ -36,8 +38,13 @@ enum Workload {
   boolean run(Cluster cluster, int dataMb) throws Exception {
     Configuration conf = new Configuration(cluster.conf);
     conf.setInt("mapreduce.job.reduces", Math.max(4, dataMb / 64));
+    if (this == TEZ_SMALL_BLOCKS) {
+      conf.setInt("mapreduce.job.reduces", 128);
+      conf.setInt("mapreduce.input.fileinputformat.split.maxsize", 4 << 20);
+    }
     switch (this) {
       case TEZ:
+      case TEZ_SMALL_BLOCKS:
         TezJob.configure(conf);
         conf.set("mapreduce.framework.name", "yarn-tez");
         return ToolRunner.run(conf, new TeraSort(), new String[] {INPUT, OUTPUT}) == 0;

@@ -69,6 +69,17 @@ final class StatusTest {
     server.stop(0);
   }
 
+  @Test
+  void whatWasReadAheadIsShown() throws IOException {
+    jmx.put("WindowServedBytes", 5_000_000);
+    jmx.put("WindowWastedBytes", 2000);
+    jmx.put("HddReadsSaved", 140);
+
+    assertThat(status(0))
+        .contains("5 MB served from windows, 2 kB in vain; 140 hard-disk reads saved");
+    assertThat(json().at("/windowServedBytes").asLong()).isEqualTo(5_000_000);
+  }
+
   @ParameterizedTest
   @CsvSource({
     "READY, 0, 1, drained",

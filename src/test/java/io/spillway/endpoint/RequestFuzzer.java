@@ -29,7 +29,10 @@ public final class RequestFuzzer {
     endpoint = service.endpoint();
   }
 
-  /** The first byte says whether the client shakes hands properly, and how it cuts up the rest. */
+  /**
+   * The first byte says whether the client shakes hands properly and for what, and how it cuts up
+   * the rest.
+   */
   public static void fuzzerTestOneInput(byte[] input) throws IOException {
     if (input.length == 0) {
       return;
@@ -41,7 +44,10 @@ public final class RequestFuzzer {
     boolean honest = input[0] >= 0;
     try {
       if (honest) {
-        byte[] hello = Handshake.hello(ticket.containerId, new byte[Handshake.NONCE_BYTES]);
+        Handshake.Purpose purpose =
+            input[0] % 4 == 3 ? Handshake.Purpose.BLOCKS : Handshake.Purpose.PLACEMENT;
+        byte[] hello =
+            Handshake.hello(purpose, ticket.containerId, new byte[Handshake.NONCE_BYTES]);
         wire.deliver(connection, hello, hello.length);
         byte[] nonce = Arrays.copyOf(wire.answer, Handshake.NONCE_BYTES);
         wire.deliver(
@@ -54,6 +60,7 @@ public final class RequestFuzzer {
     }
     assertThat(connection.isAuthenticated()).isEqualTo(honest);
     assertThat(service.ledger.status(0).reservedBytes).isBetween(0L, 100L << 20);
+    connection.close();
     service.ledger.containerEnded(ticket.containerId);
     service.ledger.applicationEnded(LocalService.APP);
     service.ledger.endScan(0, new HashMap<>());

@@ -53,7 +53,8 @@ final class ProtocolTest {
 
   @Test
   void aProofHoldsForOneSecretPortAndSide() {
-    byte[] hello = Handshake.hello("container_1_0001_01_000002", new byte[16]);
+    byte[] hello =
+        Handshake.hello(Handshake.Purpose.PLACEMENT, "container_1_0001_01_000002", new byte[16]);
     byte[] proof = new Handshake(new byte[] {1}, 80, hello, new byte[16]).agentProof();
 
     assertThat(proof)
@@ -74,7 +75,8 @@ final class ProtocolTest {
   void theWireFormatOfVersion1IsFixed() {
     ByteBuffer frame = ByteBuffer.allocate(Message.BYTES);
     new Message(Message.Verb.MOVED, Kind.OTHER, 2, 3, 4, 5, 6).writeTo(frame);
-    byte[] hello = Handshake.hello("c", new byte[Handshake.NONCE_BYTES]);
+    byte[] hello =
+        Handshake.hello(Handshake.Purpose.PLACEMENT, "c", new byte[Handshake.NONCE_BYTES]);
 
     assertThat(frame.array())
         .asHexString()

@@ -65,8 +65,8 @@ final class FleetTest {
     append(writer, 1);
     Path second = Collections.max(Fleet.filesIn(Arrays.asList(home)));
 
-    assertThat(DayReplay.flashShare(second, 1_000_000_000, 1)).isZero();
-    assertThat(DayReplay.flashShare(second, 2_000_000_000, 1)).isOne();
+    assertThat(DayReplay.overflow(second, 1_000_000_000, 1).all).isOne();
+    assertThat(DayReplay.overflow(second, 2_000_000_000, 1).all).isZero();
   }
 
   private void append(HistoryWriter writer, int minutes) throws IOException {

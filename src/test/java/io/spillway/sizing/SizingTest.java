@@ -34,6 +34,7 @@ final class SizingTest {
 
   private final Plan plan = new Plan();
   private double fleetHddGigabytes = 2000;
+  private Kind kind = Kind.SPILL;
   @TempDir Path home;
 
   SizingTest() {
@@ -112,6 +113,16 @@ final class SizingTest {
   }
 
   @Test
+  void outputThatOverflowsWearsTheDriveAsWindows() throws IOException {
+    kind = Kind.OUTPUT;
+
+    Sizing.Drive drive = size(400).drives.get(0);
+
+    assertThat(drive.windowShare).isCloseTo(0.4, within(1e-6));
+    assertThat(drive.driveWritesPerDay).isCloseTo(1600.0 / 400, within(1e-6));
+  }
+
+  @Test
   void costIsTheNodeAndItsDrivesOverTheWorkThatItDoes() throws IOException {
     plan.prices = new Plan.Prices(5000, 8000, 200, 100);
 
@@ -138,7 +149,7 @@ final class SizingTest {
     for (int hour = 0; hour < 24; hour++) {
       long bytes = hour == 12 ? noonBytes : 10 * GB;
       int keptMinutes = hour == 12 ? noonMinutes : 6;
-      sampler.finished(hour, Kind.SPILL, bytes, 0, false);
+      sampler.finished(hour, kind, bytes, 0, false);
       for (int past = 0; past < 60; past++) {
         if (past == keptMinutes) {
           sampler.ended(hour);

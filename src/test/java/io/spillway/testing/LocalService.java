@@ -17,6 +17,7 @@ import io.spillway.settings.LocalDir;
 import io.spillway.settings.Setting;
 import io.spillway.settings.Settings;
 import io.spillway.volume.Probe;
+import io.spillway.window.ReadAhead;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,6 +45,7 @@ public final class LocalService implements AutoCloseable {
 
   public final Metrics metrics = new Metrics();
   public volatile Ledger ledger;
+  public volatile ReadAhead readAhead;
 
   /** The flash dir, then the hard disks. */
   public final List<String> dirs = new ArrayList<>();
@@ -81,7 +83,7 @@ public final class LocalService implements AutoCloseable {
     startLedger();
     prober.start();
     identity = Identity.fresh(dirs);
-    endpoint = new Endpoint(identity, ledger, metrics);
+    endpoint = new Endpoint(identity, ledger, readAhead, metrics);
   }
 
   public Endpoint endpoint() {
@@ -158,16 +160,27 @@ public final class LocalService implements AutoCloseable {
     return files;
   }
 
+  public Ceiling flashCeiling() {
+    return settings.localDirs.get(0).ceiling;
+  }
+
+  public void endApplication() {
+    containers.forEach(ledger::containerEnded);
+    ledger.applicationEnded(APP);
+  }
+
   public void stopEndpoint() throws IOException {
     identity.store(home.resolve("identity"), endpoint.port());
     endpoint.close();
+    readAhead.close();
   }
 
   /** Starts again as a NodeManager does: with its containers, and with no memory of any lease. */
   public void restart() throws IOException {
     startLedger();
     containers.forEach(id -> ledger.containerStarted(APP, "user", id, Role.TASK));
-    endpoint = new Endpoint(Identity.load(home.resolve("identity"), dirs), ledger, metrics);
+    endpoint =
+        new Endpoint(Identity.load(home.resolve("identity"), dirs), ledger, readAhead, metrics);
   }
 
   @Override
@@ -175,11 +188,13 @@ public final class LocalService implements AutoCloseable {
     closed = true;
     Uninterruptibles.joinUninterruptibly(prober);
     endpoint.close();
+    readAhead.close();
   }
 
   private void startLedger() {
     List<Ceiling> ceilings = settings.localDirs.stream().map(dir -> dir.ceiling).collect(toList());
     ledger = new Ledger(ceilings, settings.flashVolumes(), metrics, System::nanoTime);
+    readAhead = new ReadAhead(settings.localDirs, ledger, metrics);
     probe();
   }
 
@@ -187,6 +202,7 @@ public final class LocalService implements AutoCloseable {
     while (!closed) {
       LockSupport.parkNanos(MILLISECONDS.toNanos(100));
       probe();
+      readAhead.sweep();
     }
   }
 

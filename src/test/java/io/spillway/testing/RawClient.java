@@ -1,5 +1,6 @@
 package io.spillway.testing;
 
+import io.spillway.protocol.BlockRequest;
 import io.spillway.protocol.Grant;
 import io.spillway.protocol.Handshake;
 import io.spillway.protocol.Kind;
@@ -29,7 +30,12 @@ public final class RawClient implements AutoCloseable {
   }
 
   public RawClient shakeHands(String containerId, byte[] secret) throws IOException {
-    byte[] hello = Handshake.hello(containerId, new byte[Handshake.NONCE_BYTES]);
+    return shakeHands(Handshake.Purpose.PLACEMENT, containerId, secret);
+  }
+
+  public RawClient shakeHands(Handshake.Purpose purpose, String containerId, byte[] secret)
+      throws IOException {
+    byte[] hello = Handshake.hello(purpose, containerId, new byte[Handshake.NONCE_BYTES]);
     send(hello);
     byte[] nonce = new byte[Handshake.NONCE_BYTES];
     in.readFully(nonce);
@@ -57,6 +63,14 @@ public final class RawClient implements AutoCloseable {
     byte[] answer = new byte[Grant.BYTES];
     in.readFully(answer);
     return Grant.readFrom(ByteBuffer.wrap(answer));
+  }
+
+  /** Returns no bytes if the service says to read the original. */
+  public byte[] fetch(BlockRequest request) throws IOException {
+    send(request.toBytes());
+    byte[] block = new byte[in.readInt()];
+    in.readFully(block);
+    return block;
   }
 
   /** Waits for the next byte, and says whether the service hung up instead. */

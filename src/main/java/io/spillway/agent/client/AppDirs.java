@@ -3,6 +3,8 @@ package io.spillway.agent.client;
 import io.spillway.protocol.PlacementService;
 import io.spillway.protocol.Ticket;
 import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
@@ -20,6 +22,10 @@ public final class AppDirs {
   public final long writable;
 
   private final List<String> dirs;
+
+  /** The same with their links resolved, which is how Spark spells them. */
+  private final List<String> realDirs = new ArrayList<>();
+
   private final AtomicLong lastUnique = new AtomicLong();
   private final String jvm =
       Long.toString(ThreadLocalRandom.current().nextLong() >>> 12, Character.MAX_RADIX);
@@ -29,6 +35,11 @@ public final class AppDirs {
     dirs = ticket.appDirs;
     containerId = ticket.containerId;
     flash = ticket.flash;
+    for (int volume = 0; volume < dirs.size(); volume++) {
+      // No engine is given flash, and it may hang.
+      realDirs.add(isFlash(volume) ? dirs.get(volume) : realPathOf(dirs.get(volume)));
+    }
+
     long given = 0;
     String all = environment.get("LOCAL_DIRS") + ',' + environment.get(Ticket.FLASH_DIRS);
     for (String dir : all.split(",", -1)) {
@@ -61,9 +72,7 @@ public final class AppDirs {
   /** The volume whose application dir is or holds this path, or NO_VOLUME. */
   public int volumeOf(String path) {
     for (int volume = 0; volume < dirs.size(); volume++) {
-      String dir = dirs.get(volume);
-      if (path.startsWith(dir)
-          && (path.length() == dir.length() || path.charAt(dir.length()) == '/')) {
+      if (isIn(path, dirs.get(volume)) || isIn(path, realDirs.get(volume))) {
         return volume;
       }
     }
@@ -77,7 +86,10 @@ public final class AppDirs {
   public @Nullable String relativePathOf(File file) {
     String path = file.getPath();
     int volume = volumeOf(path);
-    int start = volume == PlacementService.NO_VOLUME ? path.length() : dirs.get(volume).length();
+    if (volume == PlacementService.NO_VOLUME) {
+      return null;
+    }
+    int start = (isIn(path, dirs.get(volume)) ? dirs : realDirs).get(volume).length();
     return start == path.length() || path.startsWith("/container_", start)
         ? null
         : path.substring(start + 1);
@@ -101,5 +113,18 @@ public final class AppDirs {
   /** Whether the dir exists by now, whoever made it. */
   public static boolean makeDir(@Nullable File dir) {
     return dir != null && (dir.isDirectory() || dir.mkdirs() || dir.isDirectory());
+  }
+
+  private static boolean isIn(String path, String dir) {
+    return path.startsWith(dir)
+        && (path.length() == dir.length() || path.charAt(dir.length()) == '/');
+  }
+
+  private static String realPathOf(String dir) {
+    try {
+      return new File(dir).getCanonicalPath();
+    } catch (IOException e) {
+      return dir;
+    }
   }
 }

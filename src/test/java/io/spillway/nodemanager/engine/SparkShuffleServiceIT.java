@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.jobs.SparkRun;
-import io.spillway.nodemanager.support.Fields;
 import io.spillway.reflect.Reflect;
 import io.spillway.store.Mount;
 import io.spillway.store.Stamp;
@@ -69,9 +68,11 @@ final class SparkShuffleServiceIT {
   /** The service's resolver, told of an executor that has this one dir. */
   private static Object resolverOf(ClusterNode node, Path dir) throws Exception {
     Object service =
-        ((Map<?, ?>) Fields.read(node.context.getAuxServices(), "serviceMap")).get("spark_shuffle");
+        ((Map<?, ?>) Reflect.field(node.context.getAuxServices(), "serviceMap"))
+            .get("spark_shuffle");
     Object resolver =
-        Fields.read(Fields.read(Fields.read(service, "wrapped"), "blockHandler"), "blockManager");
+        Reflect.field(
+            Reflect.field(Reflect.field(service, "wrapped"), "blockHandler"), "blockManager");
     Class<?> info =
         resolver
             .getClass()

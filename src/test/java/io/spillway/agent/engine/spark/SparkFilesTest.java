@@ -43,6 +43,28 @@ final class SparkFilesTest {
   }
 
   @Test
+  void aLocalDirThatIsALinkIsKnownByTheRealPathThatSparkUses() throws IOException {
+    Path real = Files.createDirectory(home.resolve("real"));
+    try (LocalService linked =
+        new LocalService(
+            Files.createSymbolicLink(home.resolve("link"), real),
+            real.resolve("flash"),
+            1,
+            "100m")) {
+      Path dir = new AgentParts(linked).block(1, "rdd_1_1").toPath().getParent().toRealPath();
+
+      File block = SparkHooks.blockFile(dir.resolve("rdd_1_1").toFile());
+      try (OutputStream out = SparkHooks.open(block, false)) {
+        out.write(1);
+      }
+
+      assertThat(linked.filesOn(0)).containsExactly(block.toPath().toRealPath());
+      assertThat(block.delete()).isTrue();
+      assertThat(linked.filesOn(0, 1)).isEmpty();
+    }
+  }
+
+  @Test
   void twoHundredPartitionFilesCostAFewRoundTrips() throws IOException {
     List<OutputStream> open = new ArrayList<>();
     for (int partition = 0; partition < 200; partition++) {
