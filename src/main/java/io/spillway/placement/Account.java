@@ -160,6 +160,11 @@ final class Account {
     return recentOverflowBytes;
   }
 
+  /** Windows that are refused are as good a reason for others to make room as files are. */
+  void lacksRoomFor(long unmetWindowBytes) {
+    recentOverflowBytes = Math.max(recentOverflowBytes, (double) unmetWindowBytes);
+  }
+
   void fadeOverflow(long elapsedNanos) {
     recentOverflowBytes *= Math.exp(-elapsedNanos / OVERFLOW_FADE_NANOS);
   }

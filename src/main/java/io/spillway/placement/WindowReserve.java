@@ -21,12 +21,12 @@ final class WindowReserve {
   void refresh(long now) {
     long sum = 0;
     for (Account account : accounts) {
-      sum += unmetBytesOf(account, now);
+      sum += account.isActive(now) ? unmetBytesOf(account, now) : 0;
     }
     unmetBytes = Math.min(sum, shares.ceilingBytes() / MAX_DIVISOR);
   }
 
-  /** What all applications' windows will need beyond what they have. */
+  /** What the active applications' windows will need beyond what they have. */
   long unmetBytes() {
     return unmetBytes;
   }

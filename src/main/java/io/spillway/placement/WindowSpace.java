@@ -33,8 +33,11 @@ public final class WindowSpace {
   public Placement promise(long leastBytes, long wantedBytes) {
     synchronized (lock) {
       account.unreadOutputs().inUse(node.now());
+      account.markActive(node.now());
+      node.shares.admit(account);
       Decision decision = node.policy.placeWindows(account, leastBytes, wantedBytes, node.now());
       if (decision == null) {
+        account.lacksRoomFor(node.windowReserve.unmetBytesOf(account, node.now()));
         return Placement.NOWHERE;
       }
       account.changeWindows(decision.promiseBytes);

@@ -30,6 +30,26 @@ final class WindowSpaceTest {
   }
 
   @Test
+  void aHogMayTakeTheRoomOfAnIdleApplicationsWindowsAndGivesItBackWhenTheyAreNeeded() {
+    task.write(Kind.INDEX, 1000L * Journal.INDEX_BYTES_PER_SEGMENT);
+    node.usedBytes[FLASH] += Fixture.CEILING;
+    node.pass(1);
+    for (int output = 0; output < 50; output++) {
+      task.write(Kind.OUTPUT, 10 * MIB);
+    }
+    node.usedBytes[FLASH] -= Fixture.CEILING;
+    node.pass(600);
+
+    Fixture.Task hog = node.task("hog");
+    assertThat(hog.fillWithOutput()).isGreaterThan(950);
+    assertThat(hog.poll(true).volume).isEqualTo(NO_VOLUME);
+
+    assertThat(space.promise(40 * MIB, 40 * MIB).isNowhere()).isTrue();
+    node.pass(1);
+    assertThat(hog.poll(true).volume).isEqualTo(FLASH);
+  }
+
+  @Test
   void anotherUserCannotTakeAnApplicationsRoom() {
     assertThat(node.ledger.windowSpaceOf("app", "another-user")).isNull();
   }

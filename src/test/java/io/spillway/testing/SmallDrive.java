@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import java.io.File;
+import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -148,7 +149,12 @@ public final class SmallDrive implements AutoCloseable {
     // A large file cannot take the last block, since its extent tree would need another.
     int fillers = 0;
     do {
-      grab("filler" + fillers++);
+      try {
+        grab("filler" + fillers++);
+      } catch (FileNotFoundException full) {
+        // XFS makes no new file when only a few blocks are left.
+        return;
+      }
       Processes.run("sync", "-f", root);
     } while (root.toFile().getUsableSpace() > 0);
   }
