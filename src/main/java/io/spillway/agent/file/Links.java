@@ -62,7 +62,7 @@ public final class Links {
   public boolean delete(File name, Kind kind) {
     File file = new File(name.getPath());
     synchronized (lockOf(file)) {
-      File target = target(file);
+      File target = isStored(file) ? null : target(file);
       if (target == null) {
         return free(file, kind);
       }
@@ -152,8 +152,9 @@ public final class Links {
   }
 
   private boolean free(File file, Kind kind) {
-    long bytes = file.isFile() ? file.length() : 0;
-    boolean deleted = isStored(file) ? deleteStored(file) : file.delete();
+    boolean stored = isStored(file);
+    long bytes = stored || file.isFile() ? file.length() : 0;
+    boolean deleted = stored ? deleteStored(file) : file.delete();
     int volume = dirs.volumeOf(file.getPath());
     if (deleted && bytes > 0 && volume != PlacementService.NO_VOLUME) {
       service.freed(kind, volume, bytes);

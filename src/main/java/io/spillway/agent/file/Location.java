@@ -51,7 +51,7 @@ final class Location {
       }
     }
     try {
-      if (name.exists()) {
+      if (!file.nameIsFree && name.exists()) {
         // The engine made it, empty, with the mode that its readers need.
         Copies.copyPermissions(name, stored);
         Files.delete(name.toPath());

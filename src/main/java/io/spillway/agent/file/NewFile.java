@@ -22,6 +22,9 @@ public final class NewFile {
   final String storedPath;
   final Proof proof;
 
+  /** Set if no file can have the name yet, so that its hard disk need not be asked. */
+  public boolean nameIsFree;
+
   /**
    * Describes a file.
    *

@@ -71,8 +71,8 @@ public final class Placer {
     if (!mayMakeLinks()) {
       return null;
     }
-    boolean linked = links.target(file.name) != null;
-    if (append && (linked || file.name.length() > 0)) {
+    boolean linked = !file.nameIsFree && links.target(file.name) != null;
+    if (append && !file.nameIsFree && (linked || file.name.length() > 0)) {
       return null;
     }
     if (linked) {
@@ -103,7 +103,10 @@ public final class Placer {
   /** A new path on this volume, in a dir that exists, with a stamp for this length. */
   File newStoredFile(int volume, String storedPath, long length) throws IOException {
     File unstamped = new File(dirs.appDir(volume), storedPath);
-    Files.createDirectories(requireNonNull(unstamped.getParentFile()).toPath());
+    File dir = requireNonNull(unstamped.getParentFile());
+    if (!dir.isDirectory()) {
+      Files.createDirectories(dir.toPath());
+    }
     long mount = drives.mountOf(volume);
     if (mount == Mount.LOST) {
       throw new FileNotFoundException(dirs.appDir(volume) + " is on a drive that has failed");

@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.HashMap;
 import java.util.Map;
@@ -66,8 +65,7 @@ public final class ServedFiles {
 
   private static @Nullable File targetOf(File name) {
     try {
-      Path path = name.toPath();
-      return Files.isSymbolicLink(path) ? Files.readSymbolicLink(path).toFile() : null;
+      return Files.readSymbolicLink(name.toPath()).toFile();
     } catch (IOException | InvalidPathException e) {
       return null;
     }

@@ -2,11 +2,14 @@ package io.spillway.nodemanager.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.MapMaker;
 import io.spillway.nodemanager.support.Fields;
 import io.spillway.reflect.Reflect;
 import java.io.File;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
+import java.util.Collections;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +19,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class SparkChecks {
   private final ServedFiles files;
+
+  /** The cache's entries whose files were whole when they had been read. */
+  private final Set<Object> wholeIndexes =
+      Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
   SparkChecks(ServedFiles files) {
     this.files = files;
@@ -52,8 +59,9 @@ final class SparkChecks {
         (proxy, method, arguments) -> {
           try {
             Object result = method.invoke(cache, arguments);
-            if (method.getName().equals("get")) {
+            if (method.getName().equals("get") && !wholeIndexes.contains(result)) {
               files.check(new File(arguments[0].toString()));
+              wholeIndexes.add(result);
             }
             return result;
           } catch (InvocationTargetException e) {

@@ -23,6 +23,9 @@ final class BlockFile extends File {
   /** The stream through which this object's file was written, until it is renamed or deleted. */
   transient volatile @Nullable PlacedStream written;
 
+  /** Whether Spark may have made a file of this name. With some settings it makes an empty one. */
+  transient volatile boolean used;
+
   private final transient SparkFiles files;
 
   BlockFile(String path, Kind kind, SparkFiles files) {
@@ -88,7 +91,12 @@ final class BlockFile extends File {
 
   @Override
   public Path toPath() {
+    used = true;
     return real().toPath();
+  }
+
+  boolean isUnusedPartition() {
+    return kind == Kind.PARTITION && !used;
   }
 
   private boolean isAwayFromItsName() {

@@ -62,7 +62,10 @@ public final class SparkEngine implements Engine {
   private static void hookNames(HookGroup all) {
     all.hook(
             SPARK + "storage/DiskBlockManager",
-            Hook.onReturn("getFile(Ljava/lang/String;)" + FILE, HOOKS + "blockFile"))
+            Hook.onReturn("getFile(Ljava/lang/String;)" + FILE, HOOKS + "blockFile"),
+            Hook.insteadOf(
+                    "createTempShuffleBlock", HOOKS + "isRandomNameTaken", "java/io/File.exists()Z")
+                .optional())
         .hook(
             SPARK + "util/Utils$",
             Hook.onReturn("tempFileWith", HOOKS + "blockFile"),
@@ -76,6 +79,7 @@ public final class SparkEngine implements Engine {
             SPARK + "storage/DiskBlockObjectWriter",
             StreamHooks.writes(null, OPEN),
             StreamHooks.fileDescriptors(),
+            Hook.insteadOf("<init>", HOOKS + "lengthAtStart", "java/io/File.length()J").optional(),
             Hook.insteadOf(
                 null,
                 HOOKS + "deleteIfExists",

@@ -48,8 +48,10 @@ final class SparkFiles {
       return new FileOutputStream(block.toPath().toFile(), true);
     }
     NewFile.Proof proof = block.kind == Kind.PARTITION ? NewFile.Proof.WRITER : NewFile.Proof.STAMP;
-    PlacedStream out =
-        placer.open(new NewFile(block, block.kind, storedPathOf(block), proof), 0, append);
+    NewFile file = new NewFile(block, block.kind, storedPathOf(block), proof);
+    file.nameIsFree = block.isUnusedPartition();
+    block.used = true;
+    PlacedStream out = placer.open(file, 0, append);
     block.written = out;
     created(block);
     return out;

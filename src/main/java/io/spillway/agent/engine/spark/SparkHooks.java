@@ -25,6 +25,18 @@ public final class SparkHooks {
     return file;
   }
 
+  // These two save looking each partition's name up on a hard disk, which waits while the name's
+  // dir is being written.
+  public static Boolean isRandomNameTaken(File file) {
+    return false;
+  }
+
+  public static @Nullable Long lengthAtStart(File file) {
+    return file instanceof BlockFile && ((BlockFile) file).isUnusedPartition()
+        ? Long.valueOf(0)
+        : null;
+  }
+
   public static File writtenPartition(File file) throws IOException {
     return file instanceof BlockFile ? ((BlockFile) file).writtenPartition() : file;
   }
