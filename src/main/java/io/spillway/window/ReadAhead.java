@@ -71,7 +71,7 @@ public final class ReadAhead implements BlockSource, AutoCloseable {
   /** Takes a block by the name under which a shuffle service has found it. */
   @Override
   public @Nullable Fetch prepare(Block block) {
-    AppPath name = AppPath.of(block.path, dirs);
+    AppPath name = closed ? null : AppPath.of(block.path, dirs);
     if (name == null) {
       return null;
     }
