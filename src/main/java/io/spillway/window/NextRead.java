@@ -60,7 +60,7 @@ final class NextRead {
     long wanted = Math.min(Math.max(full, needed), riskable);
 
     // While readers still have windows, it is better to wait for a full read than to seek for less.
-    long useful = Math.min(full, Math.max(MIN_BYTES, 2 * output.progress.meanBlockBytes()));
+    long useful = Math.min(full, usefulBytes(output));
     long least = gap > block.end() ? full : Math.max(useful, needed);
     return wanted < least ? null : new NextRead(start, least, wanted, needed > 0);
   }
@@ -69,7 +69,10 @@ final class NextRead {
   private static long sizeFor(Output output, long shareBytes) {
     int parts = output.hasBeenReadAhead ? PARTS : 1 + output.serial % PARTS;
     long size = (long) (SHARES_IN_READ * shareBytes) / PARTS * parts;
-    long useful = Math.max(MIN_BYTES, 2 * output.progress.meanBlockBytes());
-    return Math.min(Math.max(size, useful), HddReader.MAX_READ_BYTES);
+    return Math.min(Math.max(size, usefulBytes(output)), HddReader.MAX_READ_BYTES);
+  }
+
+  private static long usefulBytes(Output output) {
+    return Math.max(MIN_BYTES, 2 * output.progress.meanBlockBytes());
   }
 }

@@ -102,6 +102,13 @@ final class Output {
     }
   }
 
+  /** Lets go of a window, whose bytes this reading will not read ahead again. */
+  void drop(Window window) {
+    windows.remove(window);
+    progress.past.add(window.start, window.end());
+    window.dropped = true;
+  }
+
   /** Picks the windows that are used up, and those that the readers have left far behind. */
   Predicate<Window> finishedWindows() {
     long heldBytes = 0;

@@ -58,9 +58,7 @@ final class WindowStore {
     for (int at = output.windows.size() - 1; at >= 0; at--) {
       Window window = output.windows.get(at);
       if (test.test(window)) {
-        output.windows.remove(at);
-        output.progress.past.add(window.start, window.end());
-        window.dropped = true;
+        output.drop(window);
         if (window.load == null) {
           free(output, window);
         }
@@ -81,9 +79,7 @@ final class WindowStore {
 
   /** Ends a window that never had one. */
   void cancel(Output output, Window window) {
-    output.windows.remove(window);
-    output.progress.past.add(window.start, window.end());
-    window.dropped = true;
+    output.drop(window);
     output.app.space.cancel(window.volume, window.length);
     windows.decrementAndGet();
   }

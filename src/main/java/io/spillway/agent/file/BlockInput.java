@@ -2,13 +2,12 @@ package io.spillway.agent.file;
 
 import io.spillway.fetch.Copy;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** A stream on an output, which reads one of its blocks from memory and all else from the file. */
-final class BlockInput extends FileInputStream {
+final class BlockInput extends FunnelledInput {
   private final long offset;
   private @Nullable Copy copy;
 
@@ -16,17 +15,6 @@ final class BlockInput extends FileInputStream {
     super(output);
     this.offset = offset;
     this.copy = copy;
-  }
-
-  @Override
-  public int read() throws IOException {
-    byte[] one = new byte[1];
-    return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-  }
-
-  @Override
-  public int read(byte[] bytes) throws IOException {
-    return read(bytes, 0, bytes.length);
   }
 
   @Override

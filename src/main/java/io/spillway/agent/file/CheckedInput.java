@@ -2,7 +2,6 @@ package io.spillway.agent.file;
 
 import io.spillway.store.Stamp;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A stream on a placed file. A filesystem that has failed can return zeros for data that it never
  * wrote, so every read is followed by a look at the drive, which is nearly always cached.
  */
-final class CheckedInput extends FileInputStream {
+final class CheckedInput extends FunnelledInput {
   private final File stored;
   private final Stamp stamp;
   private final int volume;
@@ -38,17 +37,6 @@ final class CheckedInput extends FileInputStream {
       throw new UncheckedIOException(loss);
     }
     return loss;
-  }
-
-  @Override
-  public int read() throws IOException {
-    byte[] one = new byte[1];
-    return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-  }
-
-  @Override
-  public int read(byte[] bytes) throws IOException {
-    return read(bytes, 0, bytes.length);
   }
 
   @Override
