@@ -80,7 +80,7 @@ final class OperatorIT {
         assertThat(next.puppet().write()).startsWith(drive.root);
       }
       node.awaitEmptyDisks();
-      assertThat(node.figures()).containsEntry("InternalErrors", 0L);
+      node.assertNoInternalErrors();
       node.stop();
       assertThat(cli(0, "report", "-o", home.resolve("page.html")))
           .contains("1 node", "Recommended drive");

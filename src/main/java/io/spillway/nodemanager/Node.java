@@ -73,6 +73,7 @@ public final class Node {
   private final Background background = new Background(metrics, this::isIdle);
   private final Ledger ledger;
   private final ReadAhead readAhead;
+  private final List<VolumeWatch> watches = new ArrayList<>();
 
   /** What {@link #stop} undoes, last first. */
   private final Deque<Background.Round> undo = new ArrayDeque<>();
@@ -225,7 +226,8 @@ public final class Node {
 
   private void watchVolumes() {
     for (int volume = 0; volume < dirs.size(); volume++) {
-      new VolumeWatch(volume, () -> settings, ledger).start(background);
+      watches.add(new VolumeWatch(volume, () -> settings, ledger));
+      watches.get(volume).start(background);
       if (settings.localDirs.get(volume).flash) {
         int drive = volume;
         background.once(
@@ -250,7 +252,8 @@ public final class Node {
     yarn.attach(stock -> new NodeAllocator(stock, dirs, ledger, metrics));
     for (int volume = 0; volume < dirs.size(); volume++) {
       if (settings.localDirs.get(volume).flash) {
-        DiskCheck check = new DiskCheck(volume, dirs.get(volume), ledger, yarn);
+        DiskCheck check =
+            new DiskCheck(volume, dirs.get(volume), ledger, yarn, watches.get(volume)::probe);
         background.every(
             DiskCheck.ROUND_MILLIS, "tell YARN about " + dirs.get(volume), check::round);
         int drive = volume;

@@ -134,6 +134,15 @@ public final class NodeProcess extends TestNode implements AutoCloseable {
     return new String(Files.readAllBytes(log), UTF_8);
   }
 
+  /** Checks that Spillway has had no failure of its own, and shows the start of any trace. */
+  public void assertNoInternalErrors() throws Exception {
+    Map<String, Long> figures = figures();
+    String traces =
+        Processes.run(
+            "sh", "-c", "grep -A12 -e 'Spillway could not' -e '^Caused by' \"$0\" || true", log);
+    assertThat(figures.get("InternalErrors")).as("InternalErrors:%n%s", traces).isZero();
+  }
+
   @Override
   public int webPort() {
     return webPort;

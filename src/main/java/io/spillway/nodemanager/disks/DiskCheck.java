@@ -31,13 +31,15 @@ public final class DiskCheck {
   private final String dir;
   private final Ledger ledger;
   private final YarnDirs yarn;
+  private final Runnable probe;
   private Standing wanted = Standing.GOOD;
   private String state = Probe.explain(Health.READY);
   private int silentRounds;
   private int disagreeingRounds;
   private int pauseRounds = FIRST_PAUSE_ROUNDS;
 
-  public DiskCheck(int volume, String dir, Ledger ledger, YarnDirs yarn) {
+  public DiskCheck(int volume, String dir, Ledger ledger, YarnDirs yarn, Runnable probe) {
+    this.probe = probe;
     this.volume = volume;
     this.dir = dir;
     this.ledger = ledger;
@@ -45,6 +47,11 @@ public final class DiskCheck {
   }
 
   public void round() throws ReflectiveOperationException {
+    if (wanted != Standing.GOOD && standingFor(ledger.status(volume)) == Standing.GOOD) {
+      // The drive may have been swapped since the last probe. The next one would then set its tree
+      // aside while YARN lays it out.
+      probe.run();
+    }
     VolumeStatus status = ledger.status(volume);
     silentRounds =
         status.health == Health.SILENT ? Math.min(silentRounds + 1, SILENT_ROUNDS_TO_FAIL) : 0;

@@ -68,7 +68,7 @@ public final class VolumeWatch {
     }
   }
 
-  private void probe() {
+  public synchronized void probe() {
     ledger.beginProbe(volume);
     Reading reading = probe.read();
     if (dir.flash && reading.health() == Health.READY) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.spillway.metrics.Metrics;
 import io.spillway.nodemanager.disks.YarnDirs.Standing;
 import io.spillway.placement.Ceiling;
+import io.spillway.placement.Health;
 import io.spillway.placement.Ledger;
 import io.spillway.placement.Reading;
 import io.spillway.placement.Traffic;
@@ -29,6 +30,7 @@ final class DiskCheckTest {
   private YarnDirs yarn;
   private DiskCheck check;
   private String dir;
+  private Runnable probe = () -> {};
 
   @BeforeEach
   void attach(@TempDir Path home) throws Exception {
@@ -40,7 +42,7 @@ final class DiskCheckTest {
     handler.init(conf);
     yarn = new YarnDirs(handler);
     yarn.attach(stock -> stock);
-    check = new DiskCheck(0, dir, ledger, yarn);
+    check = new DiskCheck(0, dir, ledger, yarn, () -> probe.run());
     answer();
     now.addAndGet(SECONDS.toNanos(60));
   }
@@ -60,6 +62,19 @@ final class DiskCheckTest {
 
     answer();
     assertThat(after(1)).isEqualTo(Standing.GOOD);
+  }
+
+  @Test
+  void aDriveThatWasSwappedSinceItsLastProbeIsNotGivenBackToYarnYet() throws Exception {
+    Ceiling ceiling = new Ceiling(0.9, 0, 0, Ceiling.NO_SIZE);
+    answer();
+    ledger.configure(0, ceiling, true);
+    assertThat(after(1)).isEqualTo(Standing.CLOSED);
+    probe = () -> ledger.endProbe(0, Reading.unusable(Health.ABSENT));
+
+    ledger.configure(0, ceiling, false);
+
+    assertThat(after(1)).isEqualTo(Standing.FAILED);
   }
 
   private void answer() {
