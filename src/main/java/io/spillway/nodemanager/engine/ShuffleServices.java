@@ -54,10 +54,17 @@ public final class ShuffleServices {
 
   private void attachIfListening(Service service) throws ReflectiveOperationException {
     boolean spark = Reflect.ancestor(service, SPARK) != null;
-    // Spark's service listens as soon as it has been initialised.
-    boolean listening =
-        service.isInState(Service.STATE.STARTED)
-            || (spark && service.isInState(Service.STATE.INITED));
+    if (seen.contains(service) || !(spark || Reflect.ancestor(service, HADOOP) != null)) {
+      return;
+    }
+    boolean listening;
+    // A service shows its new state before it has acted on it, and holds this lock meanwhile.
+    synchronized (Reflect.field(service, "stateChangeLock")) {
+      // Spark's service listens as soon as it has been initialised.
+      listening =
+          service.isInState(Service.STATE.STARTED)
+              || (spark && service.isInState(Service.STATE.INITED));
+    }
     if (!listening || !seen.add(service)) {
       return;
     }
@@ -68,7 +75,7 @@ public final class ShuffleServices {
       if (spark) {
         Object bound = Reflect.field(Reflect.field(service, "shuffleServer"), "channelFuture");
         serveAccepted(Reflect.call(bound, "channel"), new SparkChunks());
-      } else if (Reflect.ancestor(service, HADOOP) != null) {
+      } else {
         serveAccepted(listenerOf(service), new HadoopSegments());
       }
     } catch (IOException | RuntimeException | LinkageError e) {
