@@ -56,10 +56,11 @@ public final class Blocks implements BlockSource {
   /** Opens an output of which this block is about to be read. Returns null if the engine should. */
   public @Nullable FileInputStream open(Block block) throws IOException {
     File name = new File(block.path);
-    BlockRequest request = requestFor(block);
+    File target = placer.links.target(name);
+    BlockRequest request = requestFor(block, target);
     Copy copy = request == null ? null : read(request);
     if (copy == null) {
-      return placer.reads.open(name, false);
+      return placer.reads.open(name, target, false);
     }
     try {
       placer.reads.check(name);
@@ -72,7 +73,7 @@ public final class Blocks implements BlockSource {
 
   @Override
   public @Nullable Fetch prepare(Block block) {
-    BlockRequest request = requestFor(block);
+    BlockRequest request = requestFor(block, placer.links.target(new File(block.path)));
     return request == null
         ? null
         : receiver -> waiters.execute(() -> receiver.accept(readOrFail(request)));
@@ -84,11 +85,9 @@ public final class Blocks implements BlockSource {
   }
 
   /** Returns null unless the block's bytes lie on a hard disk. */
-  private @Nullable BlockRequest requestFor(Block block) {
+  private @Nullable BlockRequest requestFor(Block block, @Nullable File target) {
     AppDirs dirs = placer.dirs;
-    File name = new File(block.path);
-    File target = dirs.isObserving() ? null : placer.links.target(name);
-    File stored = target != null ? target : name;
+    File stored = target != null ? target : new File(block.path);
     int volume = dirs.volumeOf(stored.getPath());
     String path = dirs.isObserving() || dirs.isFlash(volume) ? null : dirs.relativePathOf(stored);
     return path == null || block.length == 0

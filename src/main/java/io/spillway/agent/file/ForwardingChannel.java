@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A file channel that passes every call on to another. */
 abstract class ForwardingChannel extends FileChannel {
-  abstract FileChannel file();
+  abstract FileChannel file() throws IOException;
 
   @Override
   public int read(ByteBuffer target) throws IOException {

@@ -26,7 +26,13 @@ public final class Reads {
    * @param unchecked whether a loss is thrown as an {@link UncheckedIOException}
    */
   public @Nullable FileInputStream open(File file, boolean unchecked) throws IOException {
-    File stored = storedFileOf(file);
+    return open(file, storedFileOf(file), unchecked);
+  }
+
+  /** The same, for a caller that has just found where the name leads. */
+  @Nullable FileInputStream open(File file, @Nullable File target, boolean unchecked)
+      throws IOException {
+    File stored = target;
     while (stored != null) {
       CheckedInput in = null;
       try {

@@ -56,8 +56,9 @@ public final class StreamHooks {
         .optional();
   }
 
-  public static @Nullable FileDescriptor getFD(FileOutputStream out) throws IOException {
-    return out instanceof PlacedStream ? ((PlacedStream) out).current().getFD() : null;
+  public static FileDescriptor getFD(FileOutputStream out) throws IOException {
+    FileOutputStream real = out instanceof DeferredStream ? ((DeferredStream) out).opened() : out;
+    return (real instanceof PlacedStream ? ((PlacedStream) real).current() : real).getFD();
   }
 
   public static @Nullable WritableByteChannel newChannel(OutputStream out) {

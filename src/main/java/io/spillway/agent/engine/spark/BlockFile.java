@@ -1,5 +1,6 @@
 package io.spillway.agent.engine.spark;
 
+import io.spillway.agent.file.DeferredStream;
 import io.spillway.agent.file.PlacedStream;
 import io.spillway.protocol.Kind;
 import java.io.File;
@@ -22,6 +23,12 @@ final class BlockFile extends File {
 
   /** The stream through which this object's file was written, until it is renamed or deleted. */
   transient volatile @Nullable PlacedStream written;
+
+  /** The stream of a partition, whose bytes may never reach a file. */
+  transient volatile @Nullable DeferredStream deferred;
+
+  /** The block manager that has yet to make the file, with the mode that its readers need. */
+  transient volatile @Nullable Object maker;
 
   /** Whether Spark may have made a file of this name. With some settings it makes an empty one. */
   transient volatile boolean used;
@@ -59,6 +66,11 @@ final class BlockFile extends File {
 
   @Override
   public boolean delete() {
+    boolean inMemory = inMemory() != null;
+    deferred = null;
+    if (inMemory && !used) {
+      return true;
+    }
     File file = real();
     written = null;
     return files.delete(file, kind);
@@ -86,6 +98,10 @@ final class BlockFile extends File {
   /** Spark keeps an earlier attempt's output if it is as long as its index says. */
   @Override
   public long length() {
+    DeferredStream held = inMemory();
+    if (held != null) {
+      return held.heldBytes();
+    }
     return kind == Kind.OUTPUT && files.placer.reads.isLost(this) ? 0 : real().length();
   }
 
@@ -95,13 +111,18 @@ final class BlockFile extends File {
     return real().toPath();
   }
 
+  @Nullable DeferredStream inMemory() {
+    DeferredStream out = deferred;
+    return out != null && out.isInMemory() ? out : null;
+  }
+
   boolean isUnusedPartition() {
     return kind == Kind.PARTITION && !used;
   }
 
   private boolean isAwayFromItsName() {
     PlacedStream out = written;
-    return out != null && (kind == Kind.PARTITION || !out.isFinished());
+    return inMemory() != null || (out != null && (kind == Kind.PARTITION || !out.isFinished()));
   }
 
   /** A partition file has no link, since only its own task reads it. */

@@ -65,6 +65,11 @@ public final class SparkEngine implements Engine {
             Hook.onReturn("getFile(Ljava/lang/String;)" + FILE, HOOKS + "blockFile"),
             Hook.insteadOf(
                     "createTempShuffleBlock", HOOKS + "isRandomNameTaken", "java/io/File.exists()Z")
+                .optional(),
+            Hook.insteadOf(
+                    "createTempShuffleBlock",
+                    HOOKS + "makeWhenOpened",
+                    SPARK + "storage/DiskBlockManager.createWorldReadableFile(" + FILE + ")V")
                 .optional())
         .hook(
             SPARK + "util/Utils$",
@@ -79,6 +84,7 @@ public final class SparkEngine implements Engine {
             SPARK + "storage/DiskBlockObjectWriter",
             StreamHooks.writes(null, OPEN),
             StreamHooks.fileDescriptors(),
+            Hook.onEntry("commitAndGet", HOOKS + "committing").optional(),
             Hook.insteadOf("<init>", HOOKS + "lengthAtStart", "java/io/File.length()J").optional(),
             Hook.insteadOf(
                 null,

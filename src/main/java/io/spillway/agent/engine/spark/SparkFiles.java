@@ -2,10 +2,13 @@ package io.spillway.agent.engine.spark;
 
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.agent.file.DeferredStream;
 import io.spillway.agent.file.NewFile;
 import io.spillway.agent.file.PlacedStream;
 import io.spillway.agent.file.Placer;
+import io.spillway.agent.weave.Guard;
 import io.spillway.protocol.Kind;
+import io.spillway.reflect.Reflect;
 import io.spillway.store.Store;
 import java.io.File;
 import java.io.FileOutputStream;
@@ -43,9 +46,33 @@ final class SparkFiles {
   }
 
   @Nullable FileOutputStream open(BlockFile block, boolean append) throws IOException {
-    if (append && block.written != null) {
+    if (append && (block.written != null || block.deferred != null)) {
       // Spark reopens a file only to cut a failed write off it, before it deletes the file.
       return new FileOutputStream(block.toPath().toFile(), true);
+    }
+    if (block.isUnusedPartition() && !placer.dirs.isObserving()) {
+      DeferredStream deferred = new DeferredStream(() -> placeLater(block));
+      block.deferred = deferred;
+      return deferred;
+    }
+    return place(block, append);
+  }
+
+  private FileOutputStream placeLater(BlockFile partition) throws IOException {
+    FileOutputStream out = null;
+    try {
+      out = place(partition, true);
+    } catch (RuntimeException | LinkageError e) {
+      Guard.failed(e, "a partition file");
+    }
+    return out != null ? out : new FileOutputStream(partition.toPath().toFile(), true);
+  }
+
+  private @Nullable FileOutputStream place(BlockFile block, boolean append) throws IOException {
+    Object maker = block.maker;
+    block.maker = null;
+    if (maker != null && block.kind != Kind.PARTITION) {
+      Reflect.call(maker, "createWorldReadableFile", block);
     }
     NewFile.Proof proof = block.kind == Kind.PARTITION ? NewFile.Proof.WRITER : NewFile.Proof.STAMP;
     NewFile file = new NewFile(block, block.kind, storedPathOf(block), proof);

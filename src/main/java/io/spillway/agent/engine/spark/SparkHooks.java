@@ -1,6 +1,8 @@
 package io.spillway.agent.engine.spark;
 
+import io.spillway.agent.file.DeferredStream;
 import io.spillway.protocol.Kind;
+import io.spillway.reflect.Reflect;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -25,16 +27,31 @@ public final class SparkHooks {
     return file;
   }
 
-  // These two save looking each partition's name up on a hard disk, which waits while the name's
-  // dir is being written.
+  // These three keep each partition's name off its hard disk, where other jobs' I/O would delay it.
   public static Boolean isRandomNameTaken(File file) {
     return false;
+  }
+
+  public static @Nullable Object makeWhenOpened(Object blockManager, File file) {
+    if (!(file instanceof BlockFile)) {
+      return null;
+    }
+    ((BlockFile) file).maker = blockManager;
+    return file;
   }
 
   public static @Nullable Long lengthAtStart(File file) {
     return file instanceof BlockFile && ((BlockFile) file).isUnusedPartition()
         ? Long.valueOf(0)
         : null;
+  }
+
+  public static @Nullable Object committing(Object writer, @Nullable Object none) {
+    Object out = Reflect.field(writer, "fos");
+    if (out instanceof DeferredStream) {
+      ((DeferredStream) out).finishing();
+    }
+    return null;
   }
 
   public static File writtenPartition(File file) throws IOException {

@@ -1,5 +1,6 @@
 package io.spillway.agent.engine.spark;
 
+import io.spillway.agent.file.DeferredStream;
 import io.spillway.agent.file.Reads;
 import io.spillway.fetch.Block;
 import io.spillway.fetch.SparkChunks;
@@ -32,7 +33,8 @@ public final class SparkReadHooks {
   }
 
   public static @Nullable FileInputStream read(File file) throws IOException {
-    return reads().open(file, false);
+    DeferredStream held = file instanceof BlockFile ? ((BlockFile) file).inMemory() : null;
+    return held != null ? held.read() : reads().open(file, false);
   }
 
   /**

@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
 import io.spillway.agent.AgentParts;
+import io.spillway.agent.file.DeferredStream;
 import io.spillway.testing.LocalService;
+import java.io.ByteArrayOutputStream;
 import java.io.File;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
@@ -17,6 +21,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
@@ -77,6 +82,44 @@ final class SparkFilesTest {
 
     assertThat(service.filesOn(0)).hasSize(200);
     assertThat(service.metric("Decisions")).isLessThan(20);
+  }
+
+  @Test
+  void aPartitionThatNeverLeftSparksBuffersIsJoinedFromMemory() throws IOException {
+    File partition = partition("temp_shuffle_1");
+    byte[] rows = {1, 2, 3, 4, 5};
+    try (FileOutputStream out = SparkHooks.open(partition, true)) {
+      ((DeferredStream) out).finishing();
+      out.write(rows, 0, 2);
+      out.write(rows, 2, 3);
+      assertThat(out.getChannel().position()).isEqualTo(5);
+    }
+    File written = SparkHooks.writtenPartition(partition);
+    ByteArrayOutputStream joined = new ByteArrayOutputStream();
+
+    assertThat(service.filesOn(0, 1, 2)).isEmpty();
+    assertThat(written.exists()).isTrue();
+    assertThat(SparkReadHooks.read(written)).hasBinaryContent(rows);
+    SparkReadHooks.read(written).getChannel().transferTo(1, 100, Channels.newChannel(joined));
+    assertThat(joined.toByteArray()).containsExactly(2, 3, 4, 5);
+    assertThat(written.delete()).isTrue();
+    assertThat(written.exists()).isFalse();
+  }
+
+  @Test
+  void aPartitionThatOutgrowsMemoryWhileItIsFinishedKeepsItsStart() throws IOException {
+    File partition = partition("temp_shuffle_1");
+    byte[] rows = new byte[100_000];
+    new Random(1).nextBytes(rows);
+
+    try (FileOutputStream out = SparkHooks.open(partition, true)) {
+      ((DeferredStream) out).finishing();
+      out.write(rows, 0, 1000);
+      out.write(rows, 1000, 99_000);
+    }
+
+    assertThat(stored()).hasBinaryContent(rows);
+    assertThat(SparkReadHooks.read(SparkHooks.writtenPartition(partition))).hasBinaryContent(rows);
   }
 
   @Test
