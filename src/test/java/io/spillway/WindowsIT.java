@@ -8,12 +8,12 @@ import io.spillway.jobs.RowsJob;
 import io.spillway.jobs.SparkBlocksJob;
 import io.spillway.jobs.SparkRun;
 import io.spillway.jobs.TezJob;
-import io.spillway.testing.Cluster;
 import io.spillway.testing.ClusterNode;
 import io.spillway.testing.DriveFault;
 import io.spillway.testing.EngineJars;
 import io.spillway.testing.FileWatch;
 import io.spillway.testing.NodeProcess;
+import io.spillway.testing.OnOneCluster;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Signals;
 import io.spillway.testing.SmallDrive;
@@ -28,9 +28,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,9 +43,8 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @Timeout(400)
 @Tag("slow")
-final class WindowsIT {
+final class WindowsIT extends OnOneCluster {
   private static final boolean MATRIX = Boolean.getBoolean("spillway.matrix");
-  private static Cluster cluster;
 
   @TempDir Path home;
 
@@ -64,21 +60,6 @@ final class WindowsIT {
       this.service = service;
       this.hostLocal = hostLocal;
     }
-  }
-
-  @BeforeAll
-  static void startCluster(@TempDir Path clusterHome) throws Exception {
-    cluster = new Cluster(clusterHome);
-  }
-
-  @AfterAll
-  static void stopCluster() {
-    cluster.close();
-  }
-
-  @AfterEach
-  void stopNodes() {
-    cluster.stopNodes();
   }
 
   static Stream<Arguments> shuffleHandlers() {

@@ -25,9 +25,6 @@ final class HeldWrites {
 
     /** Hands a message on, and flushes it. */
     void send(Object message, Object promise) throws IOException;
-
-    /** Runs a task on the event loop once the promise's message has been sent or has failed. */
-    void whenDone(Object promise, Runnable task) throws IOException;
   }
 
   private static final class Write {
@@ -120,7 +117,7 @@ final class HeldWrites {
 
   private Object withCopy(Write write, Copy copy) {
     try {
-      wire.whenDone(write.promise, () -> sent(copy));
+      netty.whenDone(write.promise, () -> sent(copy));
       unsentBytes += copy.bytes.length;
       return responses.withBytes(write.message, copy.bytes, netty);
     } catch (IOException | RuntimeException | LinkageError e) {

@@ -19,11 +19,16 @@ public abstract class Netty {
   final String handlerName;
 
   private final Class<?> channelType;
+  private final Class<?> buffers;
+  private final Class<?> futureListener;
 
-  Netty(Class<?> channelType, Responses responses, BlockSource source) {
+  /** Takes the name of the class that wraps bytes as a buffer. */
+  Netty(Class<?> channelType, String buffers, Responses responses, BlockSource source) {
     this.channelType = channelType;
     this.responses = responses;
     this.source = source;
+    this.buffers = type(buffers);
+    futureListener = type("channel.ChannelFutureListener");
     handlerName = "spillway-" + System.identityHashCode(source);
   }
 
@@ -45,7 +50,9 @@ public abstract class Netty {
   public abstract void serve(Object channel) throws IOException;
 
   /** The bytes as a message. */
-  public abstract Object wrap(byte[] bytes) throws IOException;
+  public final Object wrap(byte[] bytes) throws IOException {
+    return Reflect.call(buffers, "wrappedBuffer", (Object) bytes);
+  }
 
   /** Frees a file region that will not be sent. */
   public abstract void discardRegion(Object region) throws IOException;
@@ -76,13 +83,13 @@ public abstract class Netty {
         });
   }
 
-  /** A listener of this type that runs the task. */
-  static Object listener(Class<?> type, Runnable task) {
-    return implement(
-        type,
+  /** Runs a task on the event loop once the promise's message has been sent or has failed. */
+  final void whenDone(Object promise, Runnable task) throws IOException {
+    Behaviour run =
         (method, arguments) -> {
           task.run();
           return null;
-        });
+        };
+    Reflect.call(promise, "addListener", implement(futureListener, run));
   }
 }

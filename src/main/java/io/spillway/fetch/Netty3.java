@@ -11,12 +11,11 @@ import org.jspecify.annotations.Nullable;
 final class Netty3 extends Netty {
   private final Class<?> downstream = type("channel.ChannelDownstreamHandler");
   private final Class<?> messageEvent = type("channel.MessageEvent");
-  private final Class<?> futureListener = type("channel.ChannelFutureListener");
+
   private final Class<?> channels = type("channel.Channels");
-  private final Class<?> buffers = type("buffer.ChannelBuffers");
 
   Netty3(Class<?> channelType, Responses responses, BlockSource source) {
-    super(channelType, responses, source);
+    super(channelType, "buffer.ChannelBuffers", responses, source);
   }
 
   @Override
@@ -33,11 +32,6 @@ final class Netty3 extends Netty {
   @Override
   public void serve(Object channel) throws IOException {
     addTo(Reflect.call(channel, "getPipeline"));
-  }
-
-  @Override
-  public Object wrap(byte[] bytes) throws IOException {
-    return Reflect.call(buffers, "wrappedBuffer", (Object) bytes);
   }
 
   // With this Netty, whoever wrote a region frees it when the write is done.
@@ -83,11 +77,6 @@ final class Netty3 extends Netty {
     @Override
     public void send(Object message, Object promise) throws IOException {
       Reflect.call(channels, "write", context, promise, message);
-    }
-
-    @Override
-    public void whenDone(Object promise, Runnable task) throws IOException {
-      Reflect.call(promise, "addListener", listener(futureListener, task));
     }
   }
 }

@@ -15,14 +15,12 @@ import org.jspecify.annotations.Nullable;
 final class Netty4 extends Netty {
   private final Class<?> inbound = type("channel.ChannelInboundHandler");
   private final Class<?> outbound = type("channel.ChannelOutboundHandler");
-  private final Class<?> futureListener = type("channel.ChannelFutureListener");
-  private final Class<?> buffers = type("buffer.Unpooled");
 
   /** For each event of a handler, the method of its context that hands the event on. */
   private final Map<String, Method> onwards = new HashMap<>();
 
   Netty4(Class<?> channelType, Responses responses, BlockSource source) {
-    super(channelType, responses, source);
+    super(channelType, "buffer.Unpooled", responses, source);
     Class<?> context = type("channel.ChannelHandlerContext");
     try {
       for (Method event : outbound.getDeclaredMethods()) {
@@ -59,11 +57,6 @@ final class Netty4 extends Netty {
     if (Reflect.call(pipeline, "get", handlerName) == null) {
       Reflect.call(pipeline, "addLast", handlerName, implement(outbound, new Handler(channel)));
     }
-  }
-
-  @Override
-  public Object wrap(byte[] bytes) throws IOException {
-    return Reflect.call(buffers, "wrappedBuffer", (Object) bytes);
   }
 
   @Override
@@ -132,11 +125,6 @@ final class Netty4 extends Netty {
     @Override
     public void send(Object message, Object promise) throws IOException {
       Reflect.call(requireNonNull(context), "writeAndFlush", message, promise);
-    }
-
-    @Override
-    public void whenDone(Object promise, Runnable task) throws IOException {
-      Reflect.call(promise, "addListener", listener(futureListener, task));
     }
   }
 }

@@ -12,15 +12,21 @@ public final class SparkChunks implements Responses {
   private static final String SEGMENT = BUFFERS + "FileSegmentManagedBuffer";
   private static final String BODY = "body";
 
+  /** The file of one of Spark's buffers, or null for any other kind of buffer. */
+  public static @Nullable File fileOf(Object buffer) {
+    return buffer.getClass().getName().equals(SEGMENT)
+        ? (File) Reflect.field(buffer, "file")
+        : null;
+  }
+
   /** The block of one of Spark's buffers, or null unless it is a part of a shuffle's output. */
   public static @Nullable Block blockIn(Object buffer) {
-    if (!buffer.getClass().getName().equals(SEGMENT)) {
-      return null;
-    }
-    String path = ((File) Reflect.field(buffer, "file")).getPath();
-    return path.endsWith(".data")
+    File file = fileOf(buffer);
+    return file != null && file.getPath().endsWith(".data")
         ? new Block(
-            path, (Long) Reflect.field(buffer, "offset"), (Long) Reflect.field(buffer, "length"))
+            file.getPath(),
+            (Long) Reflect.field(buffer, "offset"),
+            (Long) Reflect.field(buffer, "length"))
         : null;
   }
 

@@ -3,6 +3,8 @@ package io.spillway.window;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import io.spillway.fetch.Block;
 import io.spillway.fetch.BlockSource;
 import io.spillway.fetch.Copy;
@@ -17,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NotLinkException;
 import java.nio.file.Paths;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -39,6 +42,7 @@ public final class ReadAhead implements BlockSource, AutoCloseable {
   private static final long MAX_WAIT_NANOS = SECONDS.toNanos(20);
 
   private static final int MAX_WAITING_FETCHES = 1 << 14;
+  private static final int MAX_REMEMBERED = 2048;
 
   private final List<LocalDir> dirs;
   private final Ledger ledger;
@@ -49,6 +53,14 @@ public final class ReadAhead implements BlockSource, AutoCloseable {
   private final WindowStore store;
   private final Planner planner;
   private final Set<Request> unanswered = ConcurrentHashMap.newKeySet();
+
+  /** The names that were lately found to lead to flash, so that their fetches cost no look. */
+  private final Cache<String, Boolean> onFlash =
+      CacheBuilder.newBuilder()
+          .maximumSize(MAX_REMEMBERED)
+          .expireAfterWrite(Duration.ofMillis(SWEEP_MILLIS))
+          .build();
+
   private volatile boolean closed;
 
   public ReadAhead(List<LocalDir> dirs, Ledger ledger, Metrics metrics) {
@@ -71,7 +83,8 @@ public final class ReadAhead implements BlockSource, AutoCloseable {
   /** Takes a block by the name under which a shuffle service has found it. */
   @Override
   public @Nullable Fetch prepare(Block block) {
-    AppPath name = closed ? null : AppPath.of(block.path, dirs);
+    AppPath name =
+        closed || onFlash.getIfPresent(block.path) != null ? null : AppPath.of(block.path, dirs);
     if (name == null) {
       return null;
     }
@@ -83,6 +96,9 @@ public final class ReadAhead implements BlockSource, AutoCloseable {
       // The bytes lie at their name.
     } catch (IOException | InvalidPathException e) {
       return null;
+    }
+    if (stored != null && dirs.get(stored.volume).flash) {
+      onFlash.put(block.path, true);
     }
     return stored == null || !stored.isOfSameApplicationAs(name)
         ? null

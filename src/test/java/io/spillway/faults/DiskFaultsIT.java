@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.jobs.RowsJob;
-import io.spillway.testing.Cluster;
 import io.spillway.testing.ClusterNode;
 import io.spillway.testing.DriveFault;
 import io.spillway.testing.FileWatch;
+import io.spillway.testing.OnOneCluster;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Puppet;
 import io.spillway.testing.RawApp;
@@ -20,9 +20,6 @@ import java.util.Arrays;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.LocalDirsHandlerService;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -33,25 +30,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Faults of real filesystems under a real NodeManager, whose own disk check never comes round. */
 @Timeout(240)
 @Tag("slow")
-final class DiskFaultsIT {
-  private static Cluster cluster;
+final class DiskFaultsIT extends OnOneCluster {
 
   @TempDir Path home;
-
-  @BeforeAll
-  static void startCluster(@TempDir Path clusterHome) throws Exception {
-    cluster = new Cluster(clusterHome);
-  }
-
-  @AfterAll
-  static void stopCluster() {
-    cluster.close();
-  }
-
-  @AfterEach
-  void stopNodes() {
-    cluster.stopNodes();
-  }
 
   @ParameterizedTest
   @EnumSource

@@ -8,10 +8,10 @@ import io.spillway.jobs.HoldingCodec;
 import io.spillway.jobs.Moment;
 import io.spillway.jobs.RowsJob;
 import io.spillway.jobs.TezJob;
-import io.spillway.testing.Cluster;
 import io.spillway.testing.ClusterNode;
 import io.spillway.testing.DriveFault;
 import io.spillway.testing.FileWatch;
+import io.spillway.testing.OnOneCluster;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Signals;
 import io.spillway.testing.SmallDrive;
@@ -25,9 +25,6 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,11 +39,10 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @Tag("slow")
 @Timeout(400)
-final class HadoopFaultsIT {
+final class HadoopFaultsIT extends OnOneCluster {
   private static final Pattern FINISHED_OUTPUT =
       Pattern.compile("/attempt(_[0-9a-z]+){5}(_[0-9]+_[0-9]+)?/file.out.index\\+");
 
-  private static Cluster cluster;
   @TempDir Path home;
 
   private enum Side {
@@ -65,21 +61,6 @@ final class HadoopFaultsIT {
     Side(Moment... moments) {
       this.moments = ImmutableList.copyOf(moments);
     }
-  }
-
-  @BeforeAll
-  static void startCluster(@TempDir Path clusterHome) throws Exception {
-    cluster = new Cluster(clusterHome);
-  }
-
-  @AfterAll
-  static void stopCluster() {
-    cluster.close();
-  }
-
-  @AfterEach
-  void stopNodes() {
-    cluster.stopNodes();
   }
 
   static List<Arguments> cells() {

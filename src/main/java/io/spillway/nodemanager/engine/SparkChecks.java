@@ -3,6 +3,7 @@ package io.spillway.nodemanager.engine;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.MapMaker;
+import io.spillway.fetch.SparkChunks;
 import io.spillway.nodemanager.support.Fields;
 import io.spillway.reflect.Reflect;
 import java.io.File;
@@ -42,12 +43,9 @@ final class SparkChecks {
   }
 
   private void checkBlock(@Nullable Object buffer) {
-    try {
-      if (buffer != null) {
-        files.check((File) buffer.getClass().getMethod("getFile").invoke(buffer));
-      }
-    } catch (ReflectiveOperationException e) {
-      // A vendor's own kind of buffer, which is not one of the files that an agent placed.
+    File file = buffer == null ? null : SparkChunks.fileOf(buffer);
+    if (file != null) {
+      files.check(file);
     }
   }
 
