@@ -19,7 +19,6 @@ import io.spillway.testing.Signals;
 import io.spillway.testing.SmallDrive;
 import io.spillway.testing.TestNode;
 import io.spillway.testing.Tls;
-import io.spillway.window.ReadAhead;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -87,8 +86,8 @@ final class WindowsIT extends OnOneCluster {
       node.settings.setBoolean("mapreduce.shuffle.ssl.enabled", tls);
       Tls.addKeysTo(node);
       node.start();
-      fill(drive, node);
-      signals.on("held", () -> empty(drive, node));
+      drive.fillFor(node);
+      signals.on("held", () -> drive.emptyFor(node));
 
       String classpath = node.confDir + ":" + Processes.jobClasspath();
       try (RowsJob job =
@@ -108,7 +107,7 @@ final class WindowsIT extends OnOneCluster {
 
       assertServed(node, drive, 500_000);
       node.stop();
-      assertThat(windowsOn(drive)).doesNotExist();
+      assertThat(drive.windows()).doesNotExist();
     }
   }
 
@@ -118,8 +117,8 @@ final class WindowsIT extends OnOneCluster {
     try (SmallDrive drive = new SmallDrive(home, 128);
         Signals signals = new Signals(home)) {
       ClusterNode node = cluster.start(cluster.nodeSettings(drive.root.resolve("yarn")));
-      fill(drive, node);
-      signals.on("between", () -> empty(drive, node));
+      drive.fillFor(node);
+      signals.on("between", () -> drive.emptyFor(node));
 
       TezJob.run(
           cluster, signals, TezJob.MIDDLES + "=24", "tez.runtime.optimize.local.fetch=" + local);
@@ -152,14 +151,14 @@ final class WindowsIT extends OnOneCluster {
               assertServed(node, drive, SparkBlocksJob.BYTES * 3 / 4);
             }
             node.awaitAttribute("FlashVolumesUsable", 1);
-            fill(drive, node);
+            drive.fillFor(node);
           });
-      signals.on("written", () -> empty(drive, node));
+      signals.on("written", () -> drive.emptyFor(node));
       signals.on(
           "reading",
           () -> {
             if (turn.get() > 0) {
-              assertThat(FileWatch.filesUnder(windowsOn(drive))).isNotEmpty();
+              assertThat(FileWatch.filesUnder(drive.windows())).isNotEmpty();
               faults.get(turn.get() - 1).strike(drive);
             }
           });
@@ -190,20 +189,6 @@ final class WindowsIT extends OnOneCluster {
     }
   }
 
-  private static void fill(SmallDrive drive, TestNode node) throws Exception {
-    drive.fill();
-    node.awaitAttribute("FlashVolumesUsable", 0);
-  }
-
-  private static void empty(SmallDrive drive, TestNode node) throws Exception {
-    drive.empty();
-    node.awaitAttribute("FlashVolumesUsable", 1);
-  }
-
-  private static Path windowsOn(SmallDrive drive) {
-    return drive.root.resolve("yarn").resolve(ReadAhead.DIR);
-  }
-
   private static void assertServed(TestNode node, SmallDrive drive, long bytes) throws Exception {
     Map<String, Long> jmx = node.figures();
     assertThat(jmx.get("WindowServedBytes")).isGreaterThan(bytes);
@@ -212,8 +197,8 @@ final class WindowsIT extends OnOneCluster {
         .containsEntry("HooksFailed", 0L)
         .containsEntry("InternalErrors", 0L);
 
-    assertThat(windowsOn(drive)).exists();
+    assertThat(drive.windows()).exists();
     Processes.await(
-        "the windows to be freed", () -> FileWatch.filesUnder(windowsOn(drive)).isEmpty());
+        "the windows to be freed", () -> FileWatch.filesUnder(drive.windows()).isEmpty());
   }
 }

@@ -5,6 +5,7 @@ import io.spillway.store.Mount;
 import io.spillway.store.Stamp;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.NodeProcess;
+import io.spillway.testing.Signals;
 import io.spillway.testing.SmallDrive;
 import io.spillway.testing.Undo;
 import java.io.IOException;
@@ -39,22 +40,31 @@ final class FlashFetches {
         start(cluster, drive.root.resolve("yarn"), true, undo),
         start(cluster, drive.root.resolve("stock"), false, undo)
       };
-      Spread ratio = new Spread();
-      for (int round = -3; round < 9; round++) {
-        long[] nanos = new long[2];
-        // In short turns, so that the machine's noise falls on both alike.
-        for (int turn = 0; turn < 400; turn++) {
-          int which = (turn + turn / 2) % 2;
-          long start = System.nanoTime();
-          clients[which].fetch(MAPS, turn / 2 % REDUCERS, BLOCK_BYTES);
-          nanos[which] += System.nanoTime() - start;
-        }
-        if (round >= 0) {
-          ratio.add((double) nanos[0] / nanos[1]);
-        }
-      }
-      System.out.println("Fetches of 32 KB from flash, time against stock: " + ratio);
+      System.out.println(
+          "Fetches of 32 KB, time against stock, from the page cache: "
+              + compare(clients, 400, () -> {}));
+      System.out.println("The same from the flash drive: " + compare(clients, 24, drive::evict));
     }
+  }
+
+  private static Spread compare(ShuffleClient[] clients, int turns, Signals.Action beforeTurn)
+      throws Exception {
+    Spread ratio = new Spread();
+    for (int round = -3; round < 9; round++) {
+      long[] nanos = new long[2];
+      // In short turns, so that the machine's noise falls on both alike.
+      for (int turn = 0; turn < turns; turn++) {
+        int which = (turn + turn / 2) % 2;
+        beforeTurn.run();
+        long start = System.nanoTime();
+        clients[which].fetch(MAPS, turn / 2 % REDUCERS, BLOCK_BYTES);
+        nanos[which] += System.nanoTime() - start;
+      }
+      if (round >= 0) {
+        ratio.add((double) nanos[0] / nanos[1]);
+      }
+    }
+    return ratio;
   }
 
   private static ShuffleClient start(Cluster cluster, Path flash, boolean spillway, Undo undo)

@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -122,6 +123,62 @@ final class HadoopFaultsIT extends OnOneCluster {
       }
 
       assertThat(retries).as("the fault cost something").isPositive();
+      assertThat(node.figures()).containsEntry("HooksFailed", 0L);
+    }
+  }
+
+  static List<Arguments> faultsUnderWindows() {
+    List<Arguments> cells = new ArrayList<>();
+    for (String engine : new String[] {"MapReduce", "Tez"}) {
+      for (DriveFault fault : Cells.some(Cells.FAULTS, cells.size())) {
+        cells.add(Arguments.of(engine, fault));
+      }
+    }
+    return cells;
+  }
+
+  /**
+   * The output overflows while another tenant fills the drive, which is empty again for the
+   * readers.
+   */
+  @ParameterizedTest(name = "{0}: the drive {1}")
+  @MethodSource("faultsUnderWindows")
+  void theJobEndsWithTheRightRowsWhenItsWindowsAreLost(String engine, DriveFault fault)
+      throws Exception {
+    try (SmallDrive drive = new SmallDrive(home, 128);
+        Signals signals = new Signals(home)) {
+      ClusterNode node = start(drive, 1536);
+      drive.fillFor(node);
+      FutureTask<Void> strike =
+          new FutureTask<>(
+              () -> {
+                Processes.await("a window", () -> !FileWatch.filesUnder(drive.windows()).isEmpty());
+                fault.strike(drive);
+                return null;
+              });
+      signals.on(
+          engine.equals("Tez") ? "between" : "held",
+          () -> {
+            drive.emptyFor(node);
+            new Thread(strike).start();
+          });
+
+      if (engine.equals("Tez")) {
+        TezJob.runWithRetries(cluster, signals, TezJob.MIDDLES + "=24");
+      } else {
+        try (RowsJob job =
+            new RowsJob(
+                cluster,
+                signals,
+                Moment.HELD + "=" + Moment.INPUT_FETCHED,
+                Moment.DIR + "=" + signals.dir,
+                RowsJob.ROWS_PER_MAP + "=10000",
+                "mapreduce.job.reduces=7")) {
+          job.awaitRightRows();
+        }
+      }
+
+      strike.get();
       assertThat(node.figures()).containsEntry("HooksFailed", 0L);
     }
   }

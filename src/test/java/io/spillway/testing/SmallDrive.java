@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.spillway.window.ReadAhead;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
@@ -107,12 +108,17 @@ public final class SmallDrive implements AutoCloseable {
     Processes.run("xfs_io", "-x", "-c", "shutdown -f", root);
   }
 
-  /** Makes every read and write of the device fail, with no file left in the page cache. */
-  public void die() throws Exception {
+  /** Takes its files out of the page cache. */
+  public void evict() throws Exception {
     Processes.assumeInstalled("xfs_io");
     String evict = "find \"$0\" -type f -size +0 -exec xfs_io -r -c 'fadvise -d 0 1g' {} +";
     // Files may be deleted meanwhile.
     Processes.run("bash", "-c", "sync -f \"$0\"; " + evict + " || true", root);
+  }
+
+  /** Makes every read and write of the device fail, with no file left in the page cache. */
+  public void die() throws Exception {
+    evict();
     // A write between the two steps makes the image longer again.
     do {
       Processes.run("truncate", "-s", "0", image);
@@ -197,6 +203,22 @@ public final class SmallDrive implements AutoCloseable {
     } catch (IOException taken) {
       // Something else had the last of them.
     }
+  }
+
+  /** Fills it, and waits until the node has noticed. */
+  public void fillFor(TestNode node) throws Exception {
+    fill();
+    node.awaitAttribute("FlashVolumesUsable", 0);
+  }
+
+  public void emptyFor(TestNode node) throws Exception {
+    empty();
+    node.awaitAttribute("FlashVolumesUsable", 1);
+  }
+
+  /** Where its node keeps windows. */
+  public Path windows() {
+    return root.resolve("yarn").resolve(ReadAhead.DIR);
   }
 
   public void empty() throws IOException {
