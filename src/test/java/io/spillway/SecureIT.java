@@ -3,6 +3,8 @@ package io.spillway;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.google.common.collect.ObjectArrays;
+import io.spillway.jobs.Moment;
 import io.spillway.jobs.RowsJob;
 import io.spillway.testing.Cli;
 import io.spillway.testing.Cluster;
@@ -21,6 +23,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.PrivilegedExceptionAction;
 import java.util.Arrays;
 import java.util.Collections;
@@ -153,36 +156,32 @@ final class SecureIT {
 
   @Test
   void mapReduceShufflesFromFlashSecurely() throws Exception {
-    assumeTrue(HADOOP_HOME != null, "secure shuffle takes Hadoop's native library");
-    String options =
-        "-Xmx256m -Djava.library.path="
-            + home.resolve("native")
-            + " "
-            + realm.jvmOption()
-            + " "
-            + String.join(" ", Processes.jvmOptions());
     try (Signals signals = new Signals(home);
         FileWatch flash = new FileWatch(drive.root)) {
-      Processes.run("chmod", "a+rwx", signals.dir);
-      PrivilegedExceptionAction<Long> run =
-          () -> {
-            try (RowsJob job =
-                new RowsJob(
-                    cluster,
-                    signals,
-                    "mapreduce.application.classpath=" + classpath,
-                    "yarn.application.classpath=" + classpath,
-                    "yarn.app.mapreduce.am.staging-dir=/staging",
-                    "yarn.app.mapreduce.am.command-opts=" + options,
-                    "mapreduce.map.java.opts=" + options,
-                    "mapreduce.reduce.java.opts=" + options)) {
-              return job.awaitRightRows();
-            }
-          };
-
-      assertThat(realm.login(ANN).doAs(run)).isZero();
+      runMapReduceAsAnn(signals);
 
       assertThat(flash.bytesOf("/" + ANN + "/.*/file\\.out$")).isGreaterThan(RowsJob.BYTES);
+    }
+  }
+
+  @Test
+  void mapReduceShufflesFromWindowsSecurely() throws Exception {
+    try (Signals signals = new Signals(home)) {
+      drive.fillFor(node);
+      signals.on("held", () -> drive.emptyFor(node));
+
+      runMapReduceAsAnn(
+          signals,
+          Moment.HELD + "=" + Moment.INPUT_FETCHED,
+          Moment.DIR + "=" + signals.dir,
+          RowsJob.ROWS_PER_MAP + "=10000",
+          "mapreduce.job.reduces=7");
+
+      assertThat(node.figures().get("WindowServedBytes")).isGreaterThan(500_000);
+      assertThat(Files.getPosixFilePermissions(drive.windows()))
+          .isEqualTo(PosixFilePermissions.fromString("rwx------"));
+    } finally {
+      drive.emptyFor(node);
     }
   }
 
@@ -212,6 +211,34 @@ final class SecureIT {
       assertThat(Cli.run(1, status)).containsPattern("no-drive/yarn +flash +absent");
       guarded.stop();
     }
+  }
+
+  private static void runMapReduceAsAnn(Signals signals, String... more) throws Exception {
+    assumeTrue(HADOOP_HOME != null, "secure shuffle takes Hadoop's native library");
+    String options =
+        "-Xmx256m -Djava.library.path="
+            + home.resolve("native")
+            + " "
+            + realm.jvmOption()
+            + " "
+            + String.join(" ", Processes.jvmOptions());
+    String[] settings = {
+      "mapreduce.application.classpath=" + classpath,
+      "yarn.application.classpath=" + classpath,
+      "yarn.app.mapreduce.am.staging-dir=/staging",
+      "yarn.app.mapreduce.am.command-opts=" + options,
+      "mapreduce.map.java.opts=" + options,
+      "mapreduce.reduce.java.opts=" + options
+    };
+    Processes.run("chmod", "a+rwx", signals.dir);
+    PrivilegedExceptionAction<Long> run =
+        () -> {
+          try (RowsJob job =
+              new RowsJob(cluster, signals, ObjectArrays.concat(settings, more, String.class))) {
+            return job.awaitRightRows();
+          }
+        };
+    assertThat(realm.login(ANN).doAs(run)).isZero();
   }
 
   private static boolean asNodeManager(String command) throws Exception {

@@ -63,6 +63,8 @@ public final class Cluster implements AutoCloseable {
     yarn.start();
 
     yarn.getConfig().forEach(entry -> conf.set(entry.getKey(), entry.getValue()));
+    // Jobs would add this JVM's classpath to their own, and so not run the agent's jar.
+    conf.setBoolean(YarnConfiguration.IS_MINI_YARN_CLUSTER, false);
   }
 
   /** Sets each "key=value". */
