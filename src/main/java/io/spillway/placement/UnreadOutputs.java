@@ -10,7 +10,10 @@ final class UnreadOutputs {
   /** Outputs that are neither added to nor read for this long may never be read. */
   private static final long FORGET_NANOS = MINUTES.toNanos(15);
 
-  /** Segments above this size are read without windows. Their estimate can be twice too high. */
+  /**
+   * Larger segments get windows only from room that is free anyway. Their estimate can be twice too
+   * high.
+   */
   private static final double MAX_SEGMENT_BYTES = 1 << 20;
 
   /** A window of more than this share of its output saves few more seeks. */

@@ -20,6 +20,11 @@ final class NextRead {
   /** So on average a read holds 70% of its size, and can be this much larger than its share. */
   private static final double SHARES_IN_READ = 1.4;
 
+  /**
+   * With room to spare, reads run this far ahead, so that the disk works while reducers compute.
+   */
+  private static final long MAX_LEAD_BYTES = 4L * HddReader.MAX_READ_BYTES;
+
   final long start;
   final long leastBytes;
   final long wantedBytes;
@@ -41,9 +46,10 @@ final class NextRead {
    */
   static @Nullable NextRead after(Block block, Output output, long shareBytes) {
     long size = sizeFor(output, shareBytes);
+    long lead = Math.max(size / PARTS, Math.min(shareBytes - size, MAX_LEAD_BYTES));
     long gap = output.nextGap(block.offset);
     boolean repeated = output.progress.past.skip(block.offset) > block.offset;
-    if (repeated || gap == output.version.sizeBytes || gap - block.end() > size / PARTS) {
+    if (repeated || gap == output.version.sizeBytes || gap - block.end() > lead) {
       return null;
     }
 

@@ -20,11 +20,8 @@ import org.jspecify.annotations.Nullable;
  * outputs and their windows, and nothing under that lock does I/O.
  */
 final class Planner {
-  /**
-   * A larger block is worth a seek of its own, and is read through the page cache, which wears
-   * nothing.
-   */
-  static final long MAX_SMALL_BLOCK_BYTES = 1 << 20;
+  /** Without a window, a larger block still waits for its turn, so that it is read in one piece. */
+  private static final long MAX_UNQUEUED_BYTES = 1 << 20;
 
   /**
    * Once there has been no room for this long, windows that nobody has asked for since are dropped.
@@ -70,7 +67,7 @@ final class Planner {
       return false;
     }
     output.asked(block, System.nanoTime());
-    boolean small = output.progress.meanBlockBytes() <= MAX_SMALL_BLOCK_BYTES;
+    boolean small = output.progress.meanBlockBytes() <= Block.MAX_COPIED_BYTES;
     table.setSharesRoom(output, small);
     if (block.length <= Block.MAX_COPIED_BYTES) {
       if (small && version.isSettled()) {
@@ -202,7 +199,7 @@ final class Planner {
 
   private void readOriginal(Request request) {
     DiskQueue queue = hddOf(request.original).queue;
-    if (request.block.length <= MAX_SMALL_BLOCK_BYTES || !queue.accepts(request.original, true)) {
+    if (request.block.length <= MAX_UNQUEUED_BYTES || !queue.accepts(request.original, true)) {
       request.decline();
       return;
     }
