@@ -8,6 +8,7 @@ import io.spillway.settings.Setting;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.EngineJars;
 import io.spillway.testing.NodeProcess;
+import io.spillway.testing.Ports;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Puppet;
 import io.spillway.testing.RawApp;
@@ -51,7 +52,7 @@ final class DashboardsIT {
 
   @Test
   void everyPanelHasDataAndEveryAlertIsRaisedByARealFault() throws Exception {
-    String exporter = "127.0.0.1:" + Processes.freePort();
+    String exporter = "127.0.0.1:" + Ports.free();
     try (Undo undo = Undo.atExit()) {
       SmallDrive drive = undo.closing(new SmallDrive(home, 32));
       Cluster cluster = undo.closing(new Cluster(home));
@@ -100,7 +101,7 @@ final class DashboardsIT {
                 "scrape_configs: [{job_name: yarn, static_configs: [{targets: ['"
                     + target
                     + "']}]}]"));
-    String address = "127.0.0.1:" + Processes.freePort();
+    String address = "127.0.0.1:" + Ports.free();
     Process process =
         new ProcessBuilder(
                 "prometheus",

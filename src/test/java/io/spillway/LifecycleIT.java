@@ -7,6 +7,7 @@ import io.spillway.jobs.RowsJob;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.ClusterNode;
 import io.spillway.testing.FileWatch;
+import io.spillway.testing.Ports;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Puppet;
 import io.spillway.testing.RawApp;
@@ -146,7 +147,7 @@ final class LifecycleIT {
     settings.setBoolean(YarnConfiguration.NM_AUX_SERVICES_MANIFEST_ENABLED, true);
     settings.setBoolean(YarnConfiguration.NM_RECOVERY_ENABLED, true);
     settings.set(YarnConfiguration.NM_RECOVERY_DIR, home.resolve("recovery").toString());
-    settings.set(YarnConfiguration.NM_ADDRESS, "localhost:" + Processes.freePort());
+    settings.set(YarnConfiguration.NM_ADDRESS, "localhost:" + Ports.free());
     ClusterNode node = cluster.start(settings);
     node.context.getAuxServices().reload(manifest("1"));
     try (RawApp app = new RawApp(cluster)) {

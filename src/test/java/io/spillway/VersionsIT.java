@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
 import io.spillway.jobs.RowsJob;
-import io.spillway.testing.Cluster;
 import io.spillway.testing.EngineJars;
 import io.spillway.testing.FileWatch;
 import io.spillway.testing.NodeProcess;
+import io.spillway.testing.OnOneCluster;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Puppet;
 import io.spillway.testing.RawApp;
@@ -18,8 +18,6 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,7 +31,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @Timeout(400)
 @Tag("slow")
-final class VersionsIT {
+final class VersionsIT extends OnOneCluster {
   /** The node's Hadoop and Java, then the job's. CI runs the first three, and bin/matrix all. */
   private static final String[] MATRIX = {
     "2.10.2 8 2.10.2 8",
@@ -47,18 +45,6 @@ final class VersionsIT {
     "3.5.0 21 3.5.0 21",
     "3.3.6 8 3.5.0 17",
   };
-
-  private static Cluster cluster;
-
-  @BeforeAll
-  static void startCluster(@TempDir Path clusterHome) throws Exception {
-    cluster = new Cluster(clusterHome);
-  }
-
-  @AfterAll
-  static void stopCluster() {
-    cluster.close();
-  }
 
   static Stream<Arguments> matrix() {
     return Arrays.stream(MATRIX)

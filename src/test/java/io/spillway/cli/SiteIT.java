@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableList;
 import io.spillway.testing.Cli;
-import io.spillway.testing.Processes;
+import io.spillway.testing.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,8 +46,8 @@ final class SiteIT {
 
   @Test
   void statusTakesItsPortFromTheNewFile() throws Exception {
-    String address = "localhost:" + Processes.freePort();
-    site(installed, finalProperty("webapp.address", "localhost:" + Processes.freePort()));
+    String address = "localhost:" + Ports.free();
+    site(installed, finalProperty("webapp.address", "localhost:" + Ports.free()));
 
     assertThat(run(3, "status", "--site", site(home, property("webapp.address", address))))
         .contains("Could not read http://" + address);
@@ -85,7 +85,7 @@ final class SiteIT {
   @Test
   void aBrokenInstalledFileDoesNotMatterWhenItIsReplaced() throws Exception {
     site(installed, "<property>");
-    String address = "localhost:" + Processes.freePort();
+    String address = "localhost:" + Ports.free();
     Path site =
         site(
             home,

@@ -10,6 +10,7 @@ import com.google.common.collect.Lists;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.EngineJars;
 import io.spillway.testing.LocalService;
+import io.spillway.testing.Ports;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Signals;
 import java.io.File;
@@ -116,7 +117,7 @@ public final class SparkRun {
   /** Adds Spark's shuffle service to a node, in a class loader of its own, and returns its port. */
   public static int addShuffleService(Configuration node) throws Exception {
     String service = YarnConfiguration.NM_AUX_SERVICES + ".spark_shuffle";
-    int port = Processes.freePort();
+    int port = Ports.free();
     node.set(YarnConfiguration.NM_AUX_SERVICES, "spark_shuffle,spillway");
     node.set(service + ".class", "org.apache.spark.network.yarn.YarnShuffleService");
     node.set(service + ".classpath", EngineJars.spark3() + "/*");

@@ -38,7 +38,7 @@ public final class NodeProcess extends TestNode implements AutoCloseable {
   public final List<String> options = Processes.jvmOptions();
   public final Path confDir;
   public final Path log;
-  private final int webPort = Processes.freePort();
+  private final int webPort = Ports.free();
   private Process process;
 
   public NodeProcess(Configuration settings) throws IOException {
@@ -46,10 +46,10 @@ public final class NodeProcess extends TestNode implements AutoCloseable {
     this.settings = settings;
     confDir = Files.createDirectories(home.resolve("conf"));
     log = Files.createTempFile(Files.createDirectories(Paths.get("target/nodes")), "node", ".log");
-    settings.set(YarnConfiguration.NM_ADDRESS, "localhost:" + Processes.freePort());
+    settings.set(YarnConfiguration.NM_ADDRESS, "localhost:" + Ports.free());
     settings.set(YarnConfiguration.NM_WEBAPP_ADDRESS, "localhost:" + webPort);
     settings.set(YarnConfiguration.NM_WEBAPP_HTTPS_ADDRESS, "localhost:" + webPort);
-    settings.setInt("mapreduce.shuffle.port", Processes.freePort());
+    settings.setInt("mapreduce.shuffle.port", Ports.free());
     settings.setBoolean(YarnConfiguration.NM_RECOVERY_ENABLED, true);
     settings.setBoolean(YarnConfiguration.NM_RECOVERY_SUPERVISED, true);
     settings.set(YarnConfiguration.NM_RECOVERY_DIR, home.resolve("recovery").toString());

@@ -6,6 +6,7 @@ import io.spillway.placement.Ledger;
 import io.spillway.placement.VolumeStatus;
 import io.spillway.volume.Probe;
 import java.io.File;
+import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +38,7 @@ public final class DiskCheck {
   private int silentRounds;
   private int disagreeingRounds;
   private int pauseRounds = FIRST_PAUSE_ROUNDS;
+  private int restingRounds;
 
   public DiskCheck(int volume, String dir, Ledger ledger, YarnDirs yarn, Runnable probe) {
     this.probe = probe;
@@ -47,6 +49,10 @@ public final class DiskCheck {
   }
 
   public void round() throws ReflectiveOperationException {
+    if (restingRounds > 0) {
+      restingRounds--;
+      return;
+    }
     if (wanted != Standing.GOOD && standingFor(ledger.status(volume)) == Standing.GOOD) {
       // The drive may have been swapped since the last probe. The next one would then set its tree
       // aside while YARN lays it out.
@@ -60,12 +66,27 @@ public final class DiskCheck {
     }
     Standing actual = yarn.standingOf(dir);
     if (changed(standingFor(status), explain(status)) || isDueAgain(status, actual)) {
-      yarn.checkNow(dir);
+      checkNow();
       actual = yarn.standingOf(dir);
     }
     ledger.setGoodInYarn(volume, actual == Standing.GOOD);
     if (status.health == Health.MISSING) {
       makeTree();
+    }
+  }
+
+  private void checkNow() throws ReflectiveOperationException {
+    try {
+      yarn.checkNow(dir);
+    } catch (YarnRuntimeException e) {
+      if (wanted != Standing.GOOD) {
+        throw e;
+      }
+      // The drive has failed while YARN laid it out, and YARN would go on using it as it is.
+      changed(Standing.FAILED, "could not be laid out, and will be tried again: " + e.getMessage());
+      restingRounds = pauseRounds;
+      pauseRounds = Math.min(2 * pauseRounds, LONGEST_PAUSE_ROUNDS);
+      yarn.checkNow(dir);
     }
   }
 

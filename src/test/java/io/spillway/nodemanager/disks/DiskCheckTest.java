@@ -13,9 +13,11 @@ import io.spillway.placement.Traffic;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 import org.apache.hadoop.yarn.server.nodemanager.LocalDirsHandlerService;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -75,6 +77,23 @@ final class DiskCheckTest {
     ledger.configure(0, ceiling, false);
 
     assertThat(after(1)).isEqualTo(Standing.FAILED);
+  }
+
+  @Test
+  void aDriveThatYarnCannotLayOutIsFailedAndTriedAgain() throws Exception {
+    assertThat(after(10)).isEqualTo(Standing.CLOSED);
+    AtomicBoolean broken = new AtomicBoolean(true);
+    handler.registerLocalDirsChangeListener(
+        () -> {
+          if (broken.get() && !handler.getLocalDirs().isEmpty()) {
+            throw new YarnRuntimeException("Failed to setup local dir");
+          }
+        });
+    answer();
+
+    assertThat(after(1)).isEqualTo(Standing.FAILED);
+    broken.set(false);
+    assertThat(after(10)).isEqualTo(Standing.GOOD);
   }
 
   private void answer() {
