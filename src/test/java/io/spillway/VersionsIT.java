@@ -75,6 +75,9 @@ final class VersionsIT extends OnOneCluster {
                   signals,
                   // It would put a word in the command that only Hadoop 3.4 and later replace.
                   "mapreduce.jvm.add-opens-as-default=false",
+                  // This JVM's client names RPC classes in the job's settings, which Hadoop 2 finds
+                  // only on this JVM's classpath.
+                  YarnConfiguration.IS_MINI_YARN_CLUSTER + "=" + jobHadoop.startsWith("2."),
                   "mapreduce.application.classpath=" + classpath,
                   "yarn.application.classpath=" + classpath)) {
         assertThat(job.awaitRightRows()).isZero();
