@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillway.jobs.RowsJob;
-import io.spillway.testing.Cluster;
 import io.spillway.testing.ClusterNode;
 import io.spillway.testing.FileWatch;
+import io.spillway.testing.OnOneCluster;
 import io.spillway.testing.Ports;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Puppet;
@@ -27,9 +27,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.records.AuxServiceConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.records.AuxServiceRecord;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.records.AuxServiceRecords;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -37,22 +35,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The less usual lives of containers and of aux services. */
 @Timeout(180)
-final class LifecycleIT {
-  private static Cluster cluster;
+final class LifecycleIT extends OnOneCluster {
 
   @TempDir Path home;
   private SmallDrive drive;
   private Configuration settings;
-
-  @BeforeAll
-  static void startCluster(@TempDir Path clusterHome) throws Exception {
-    cluster = new Cluster(clusterHome);
-  }
-
-  @AfterAll
-  static void stopCluster() {
-    cluster.close();
-  }
 
   @BeforeEach
   void mount() throws Exception {
@@ -62,6 +49,7 @@ final class LifecycleIT {
 
   @AfterEach
   void unmount() throws IOException {
+    // This runs before the inherited step, and the nodes must stop before their drive goes.
     cluster.stopNodes();
     if (drive != null) {
       drive.close();
