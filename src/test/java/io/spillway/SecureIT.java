@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.ObjectArrays;
-import io.spillway.jobs.Moment;
 import io.spillway.jobs.RowsJob;
 import io.spillway.testing.Cli;
 import io.spillway.testing.Cluster;
@@ -170,12 +169,7 @@ final class SecureIT {
       drive.fillFor(node);
       signals.on("held", () -> drive.emptyFor(node));
 
-      runMapReduceAsAnn(
-          signals,
-          Moment.HELD + "=" + Moment.INPUT_FETCHED,
-          Moment.DIR + "=" + signals.dir,
-          RowsJob.ROWS_PER_MAP + "=10000",
-          "mapreduce.job.reduces=7");
+      runMapReduceAsAnn(signals, RowsJob.inSmallBlocks(signals));
 
       assertThat(node.figures().get("WindowServedBytes")).isGreaterThan(500_000);
       assertThat(Files.getPosixFilePermissions(drive.windows()))

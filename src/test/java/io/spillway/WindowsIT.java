@@ -3,7 +3,6 @@ package io.spillway;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableList;
-import io.spillway.jobs.Moment;
 import io.spillway.jobs.RowsJob;
 import io.spillway.jobs.SparkBlocksJob;
 import io.spillway.jobs.SparkRun;
@@ -94,14 +93,12 @@ final class WindowsIT extends OnOneCluster {
           new RowsJob(
               cluster,
               signals,
-              Moment.HELD + "=" + Moment.INPUT_FETCHED,
-              Moment.DIR + "=" + signals.dir,
-              RowsJob.ROWS_PER_MAP + "=10000",
-              "mapreduce.job.reduces=7",
-              "mapreduce.jvm.add-opens-as-default=false",
-              "mapreduce.shuffle.ssl.enabled=" + tls,
-              "hadoop.ssl.hostname.verifier=ALLOW_ALL",
-              "mapreduce.application.classpath=" + classpath)) {
+              RowsJob.inSmallBlocks(
+                  signals,
+                  "mapreduce.jvm.add-opens-as-default=false",
+                  "mapreduce.shuffle.ssl.enabled=" + tls,
+                  "hadoop.ssl.hostname.verifier=ALLOW_ALL",
+                  "mapreduce.application.classpath=" + classpath))) {
         assertThat(job.awaitRightRows()).isZero();
       }
 

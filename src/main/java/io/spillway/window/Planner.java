@@ -83,7 +83,7 @@ final class Planner {
           output, output.windows.stream().mapToLong(window -> window.overlap(block)).sum());
       output.progress.past.add(block.offset, block.end());
       dropFinished(output);
-      readOriginal(request);
+      readWithoutWindow(request, output);
       return false;
     }
     return isReadyOrElseWaits(request);
@@ -197,15 +197,15 @@ final class Planner {
     return true;
   }
 
-  private void readOriginal(Request request) {
+  private void readWithoutWindow(Request request, Output output) {
     DiskQueue queue = hddOf(request.original).queue;
     if (request.block.length <= MAX_UNQUEUED_BYTES || !queue.accepts(request.original, true)) {
       request.decline();
       return;
     }
-    DiskQueue.Job warming = new Warming(request, reader);
-    queue.add(request.original, warming);
-    queue.hurry(request.original, warming);
+    DiskQueue.Job read = new LargeRead(request, output, reader, metrics);
+    queue.add(request.original, read);
+    queue.hurry(request.original, read);
   }
 
   private Hdd hddOf(Original original) {

@@ -2,9 +2,9 @@ package io.spillway.bench;
 
 import io.spillway.jobs.SparkRun;
 import io.spillway.store.Mount;
-import io.spillway.store.Stamp;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.NodeProcess;
+import io.spillway.testing.Placed;
 import io.spillway.testing.Signals;
 import io.spillway.testing.SmallDrive;
 import io.spillway.testing.Undo;
@@ -97,9 +97,7 @@ final class FlashFetches {
     if (name.startsWith(dir)) {
       Files.write(name, bytes);
     } else {
-      Stamp stamp = new Stamp("a", new Mount(dir).id(), bytes.length);
-      Files.createSymbolicLink(
-          name, Files.write(dir.resolve(name.getFileName() + "" + stamp), bytes));
+      Placed.write(name, dir, new Mount(dir).id(), bytes);
     }
   }
 }

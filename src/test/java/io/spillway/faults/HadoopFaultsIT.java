@@ -166,14 +166,7 @@ final class HadoopFaultsIT extends OnOneCluster {
       if (engine.equals("Tez")) {
         TezJob.runWithRetries(cluster, signals, TezJob.MIDDLES + "=24");
       } else {
-        try (RowsJob job =
-            new RowsJob(
-                cluster,
-                signals,
-                Moment.HELD + "=" + Moment.INPUT_FETCHED,
-                Moment.DIR + "=" + signals.dir,
-                RowsJob.ROWS_PER_MAP + "=10000",
-                "mapreduce.job.reduces=7")) {
+        try (RowsJob job = new RowsJob(cluster, signals, RowsJob.inSmallBlocks(signals))) {
           job.awaitRightRows();
         }
       }

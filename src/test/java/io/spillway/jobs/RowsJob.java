@@ -3,6 +3,7 @@ package io.spillway.jobs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ObjectArrays;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.Signals;
 import java.io.IOException;
@@ -65,6 +66,17 @@ public final class RowsJob implements AutoCloseable {
     job.setMapOutputValueClass(Text.class);
     job.setOutputFormatClass(NullOutputFormat.class);
     job.submit();
+  }
+
+  /** Settings for seven small reducers, of which the first signals "held" once it has fetched. */
+  public static String[] inSmallBlocks(Signals signals, String... more) {
+    String[] settings = {
+      Moment.HELD + "=" + Moment.INPUT_FETCHED,
+      Moment.DIR + "=" + signals.dir,
+      ROWS_PER_MAP + "=10000",
+      "mapreduce.job.reduces=7"
+    };
+    return ObjectArrays.concat(settings, more, String.class);
   }
 
   /** Waits for it, checks that exactly its rows came through, and returns how many tasks failed. */

@@ -65,9 +65,10 @@ public final class ShuffleServices {
           service.isInState(Service.STATE.STARTED)
               || (spark && service.isInState(Service.STATE.INITED));
     }
-    if (!listening || !seen.add(service)) {
+    if (!listening) {
       return;
     }
+    seen.add(service);
     if (spark) {
       sparkChecks.addTo(service);
     }

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.spillway.jobs.SparkRun;
 import io.spillway.reflect.Reflect;
 import io.spillway.store.Mount;
-import io.spillway.store.Stamp;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.ClusterNode;
+import io.spillway.testing.Placed;
 import io.spillway.testing.SmallDrive;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -40,10 +40,10 @@ final class SparkShuffleServiceIT {
       long[][] indexAndDataMounts = {{mount, mount}, {mount + 1, mount}, {mount, mount + 1}};
       for (int map = 0; map < indexAndDataMounts.length; map++) {
         String name = "shuffle_1_" + map + "_0";
-        place(names.resolve(name + ".index"), flash, indexAndDataMounts[map][0], index);
-        place(names.resolve(name + ".data"), flash, indexAndDataMounts[map][1], new byte[8]);
+        Placed.write(names.resolve(name + ".index"), flash, indexAndDataMounts[map][0], index);
+        Placed.write(names.resolve(name + ".data"), flash, indexAndDataMounts[map][1], new byte[8]);
       }
-      place(names.resolve("rdd_1_0"), flash, mount, new byte[8]);
+      Placed.write(names.resolve("rdd_1_0"), flash, mount, new byte[8]);
 
       assertThat(Reflect.call(resolver, "getRddBlockData", APP, "1", 1, 0)).isNotNull();
       assertThat(block(resolver, 0)).isNotNull();
@@ -58,11 +58,6 @@ final class SparkShuffleServiceIT {
 
   private static Object block(Object resolver, long map) throws IOException {
     return Reflect.call(resolver, "getContinuousBlocksData", APP, "1", 1, map, 0, 1);
-  }
-
-  private static void place(Path name, Path flash, long mount, byte[] content) throws IOException {
-    Path stored = flash.resolve(name.getFileName() + "" + new Stamp("a", mount, content.length));
-    Files.createSymbolicLink(name, Files.write(stored, content));
   }
 
   /** The service's resolver, told of an executor that has this one dir. */
