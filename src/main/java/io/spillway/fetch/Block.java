@@ -2,7 +2,7 @@ package io.spillway.fetch;
 
 /** What one reducer reads of one output. */
 public final class Block {
-  /** A larger block gets no window, and its bytes are never sent to an agent. */
+  /** A larger block is never copied through memory. */
   public static final int MAX_COPIED_BYTES = 2 << 20;
 
   public final String path;

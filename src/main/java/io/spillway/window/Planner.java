@@ -83,7 +83,7 @@ final class Planner {
           output, output.windows.stream().mapToLong(window -> window.overlap(block)).sum());
       output.progress.past.add(block.offset, block.end());
       dropFinished(output);
-      readWithoutWindow(request, output);
+      readOriginal(request);
       return false;
     }
     return isReadyOrElseWaits(request);
@@ -197,15 +197,15 @@ final class Planner {
     return true;
   }
 
-  private void readWithoutWindow(Request request, Output output) {
+  private void readOriginal(Request request) {
     DiskQueue queue = hddOf(request.original).queue;
     if (request.block.length <= MAX_UNQUEUED_BYTES || !queue.accepts(request.original, true)) {
       request.decline();
       return;
     }
-    DiskQueue.Job read = new LargeRead(request, output, reader, metrics);
-    queue.add(request.original, read);
-    queue.hurry(request.original, read);
+    DiskQueue.Job warming = new Warming(request, reader);
+    queue.add(request.original, warming);
+    queue.hurry(request.original, warming);
   }
 
   private Hdd hddOf(Original original) {

@@ -106,23 +106,17 @@ public final class ReadAhead implements BlockSource, AutoCloseable {
             name.appId,
             name.user,
             stored.volume,
-            new Block(stored.rest, block.offset, block.length),
-            LargeRead.MAX_COPIED_BYTES);
+            new Block(stored.rest, block.offset, block.length));
   }
 
-  /** Takes a block that an agent asks for, by its path in the application's dir on a volume. */
+  /** Takes a block by its path in the application's dir on a volume. */
   public @Nullable Fetch prepare(String appId, String user, int volume, Block block) {
-    return prepare(appId, user, volume, block, Block.MAX_COPIED_BYTES);
-  }
-
-  private @Nullable Fetch prepare(
-      String appId, String user, int volume, Block block, int maxCopiedBytes) {
     ledger.outputRead(appId);
     Original original = Original.of(appId, user, volume, dirs.get(volume), block.path);
     if (closed || original == null || block.offset < 0 || block.length <= 0) {
       return null;
     }
-    return receiver -> start(new Request(original, block, maxCopiedBytes, receiver, unanswered));
+    return receiver -> start(new Request(original, block, receiver, unanswered));
   }
 
   @Override

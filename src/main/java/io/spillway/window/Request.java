@@ -15,10 +15,6 @@ import org.jspecify.annotations.Nullable;
 final class Request {
   final Original original;
   final Block block;
-
-  /** The largest block whose bytes the receiver takes. */
-  final int maxCopiedBytes;
-
   final long startedAt = System.nanoTime();
   private final Consumer<@Nullable Copy> receiver;
   private final Set<Request> unanswered;
@@ -29,14 +25,9 @@ final class Request {
 
   /** Adds itself to the set, and leaves it when it is answered. */
   Request(
-      Original original,
-      Block block,
-      int maxCopiedBytes,
-      Consumer<@Nullable Copy> receiver,
-      Set<Request> unanswered) {
+      Original original, Block block, Consumer<@Nullable Copy> receiver, Set<Request> unanswered) {
     this.original = original;
     this.block = block;
-    this.maxCopiedBytes = maxCopiedBytes;
     this.receiver = receiver;
     this.unanswered = unanswered;
     unanswered.add(this);

@@ -51,23 +51,6 @@ final class WindowSafetyTest {
   }
 
   @Test
-  void aLargeBlockIsSentFromMemoryAndAHugeOneFromItsFile() throws Exception {
-    try (Shuffle shuffle = new Shuffle(1, "100m")) {
-      byte[] bytes = new byte[16 << 20];
-      shuffle.random.nextBytes(bytes);
-      String path = Files.write(shuffle.pathOf(0), bytes).toString();
-      Shuffle.settle();
-
-      byte[] large = Shuffle.fetch(shuffle.service, new Block(path, 1001, 5_000_000));
-      byte[] huge = Shuffle.fetch(shuffle.service, new Block(path, 5_001_001, 9_000_000));
-
-      assertThat(Arrays.equals(large, Arrays.copyOfRange(bytes, 1001, 5_001_001))).isTrue();
-      assertThat(huge).isNull();
-      assertThat(shuffle.windowsDir()).doesNotExist();
-    }
-  }
-
-  @Test
   void aDrainedDriveLosesItsWindowsAndGetsNoMore() throws Exception {
     try (Shuffle shuffle = underWay()) {
       setDraining(shuffle, true);
