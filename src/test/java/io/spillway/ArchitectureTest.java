@@ -46,6 +46,7 @@ final class ArchitectureTest {
   @Test
   void eachPartOfTheAgentUsesOnlyThoseBeneathIt() {
     allow("..agent.client..", "java..", "..protocol..");
+    allow("..agent.process..", "java..");
     allow("..agent.weave..", "java..", "..protocol..", "..agent.client..", "org.objectweb.asm..");
     allow(
         "..agent.file..",
@@ -54,6 +55,7 @@ final class ArchitectureTest {
         "..spillway.store..",
         "..spillway.fetch..",
         "..agent.client..",
+        "..agent.process..",
         "..agent.weave..");
   }
 

@@ -47,6 +47,8 @@ public final class ContainerAgent {
 
   void start(List<Engine> engines, Instrumentation instrumentation) {
     instrumentation.addTransformer(transformerFor(engines));
-    new Housekeeper(this, engines, client, diagnostics).start();
+    Housekeeper housekeeper = new Housekeeper(this, engines, client, diagnostics);
+    housekeeper.start();
+    Runtime.getRuntime().addShutdownHook(housekeeper.lastRound());
   }
 }

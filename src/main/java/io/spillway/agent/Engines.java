@@ -1,6 +1,7 @@
 package io.spillway.agent;
 
 import io.spillway.agent.engine.Engine;
+import io.spillway.agent.engine.flink.FlinkEngine;
 import io.spillway.agent.engine.hadoop.HadoopEngine;
 import io.spillway.agent.engine.spark.SparkEngine;
 import io.spillway.agent.file.Placer;
@@ -12,6 +13,7 @@ public final class Engines {
   private Engines() {}
 
   public static List<Engine> all(Placer placer) {
-    return Arrays.asList(new HadoopEngine(placer), new SparkEngine(placer));
+    return Arrays.asList(
+        new HadoopEngine(placer), new SparkEngine(placer), new FlinkEngine(placer));
   }
 }

@@ -1,20 +1,21 @@
 package io.spillway.agent;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.spillway.agent.client.Client;
 import io.spillway.agent.client.Diagnostics;
 import io.spillway.agent.engine.Engine;
 import io.spillway.agent.file.Mover;
+import io.spillway.agent.process.ProcessTree;
 import io.spillway.protocol.Fault;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The agent's one thread. Once a second it says whether the JVM is busy, and moves cold output. */
+/**
+ * The agent's one thread. Once a second it counts and frees what no hook saw, says whether the JVM
+ * is busy, and moves cold output.
+ */
 final class Housekeeper extends Thread {
   private static final long ROUND_MILLIS = 1000;
   private static final long STACK_BYTES = 256 << 10;
@@ -74,6 +75,11 @@ final class Housekeeper extends Thread {
     if (mover == null) {
       mover = agent.moverFor(engines);
     }
+    agent.placer.deletes.sweep();
+    agent.placer.unseenWrites.count();
+    for (Engine engine : engines) {
+      engine.tend();
+    }
     mover.moveWhatIsCold(busy);
     client.reportWaitingFaults();
   }
@@ -86,9 +92,22 @@ final class Housekeeper extends Thread {
     }
   }
 
-  private static long cpuNanos() throws IOException {
-    String stat = new String(Files.readAllBytes(Paths.get("/proc/self/stat")), US_ASCII);
-    String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
+  /** A thread for the JVM's end, which counts the writes of its last second. */
+  Thread lastRound() {
+    return new Thread("spillway-exit") {
+      @Override
+      public void run() {
+        try {
+          agent.placer.unseenWrites.countAll();
+        } catch (Throwable e) {
+          reportQuietly(e);
+        }
+      }
+    };
+  }
+
+  private static long cpuNanos() {
+    String[] fields = ProcessTree.statOf(ProcessTree.SELF);
     long ticks =
         Long.parseLong(fields[USER_TICKS_FIELD]) + Long.parseLong(fields[SYSTEM_TICKS_FIELD]);
     return ticks * NANOS_PER_CPU_TICK;

@@ -32,6 +32,7 @@ final class NodeStatus {
   @SerializedName("spilledBytes")
   final long overflowedBytes;
 
+  final long unplacedBytes;
   final long observedBytes;
   final @Nullable Double flashShare;
   final long rescuedFiles;
@@ -111,6 +112,8 @@ final class NodeStatus {
 
     @SerializedName("spilledBytes")
     long overflowedBytes;
+
+    long unplacedBytes;
   }
 
   NodeStatus(String node, JsonObject jmx) {
@@ -122,7 +125,8 @@ final class NodeStatus {
     flashWrittenBytes = figure(jmx, "FlashAllocatedBytes");
     overflowedBytes = figure(jmx, "SpilledBytes");
     observedBytes = figure(jmx, "ObservedBytes");
-    double written = (double) flashWrittenBytes + (double) overflowedBytes;
+    unplacedBytes = newFigure(jmx, "UnplacedBytes");
+    double written = (double) flashWrittenBytes + (double) overflowedBytes + (double) unplacedBytes;
     flashShare = written > 0 ? flashWrittenBytes / written : null;
     rescuedFiles = figure(jmx, "RescuedFiles");
     movedFiles = figure(jmx, "MovedFiles");

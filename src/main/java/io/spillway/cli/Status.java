@@ -169,8 +169,15 @@ final class Status extends Subcommand {
                     ? "nothing has been written yet"
                     : percent(status.flashShare)
                         + " of "
-                        + bytes(status.flashWrittenBytes + status.overflowedBytes)
+                        + bytes(
+                            status.flashWrittenBytes
+                                + status.overflowedBytes
+                                + status.unplacedBytes)
                         + " written since start"),
+            Arrays.asList(
+                "Not placed",
+                bytes(status.unplacedBytes)
+                    + " written on hard disks by means that Spillway does not steer"),
             Arrays.asList("Files spilled", reasons.isEmpty() ? "none" : reasons),
             Arrays.asList(
                 "Files moved",
@@ -187,7 +194,8 @@ final class Status extends Subcommand {
 
   private void printApplications(String title, List<NodeStatus.Application> applications) {
     List<List<String>> rows = new ArrayList<>();
-    rows.add(Arrays.asList(title, "User", "Holds on flash", "Wrote on flash", "Spilled"));
+    rows.add(
+        Arrays.asList(title, "User", "Holds on flash", "Wrote on flash", "Spilled", "Not placed"));
     for (NodeStatus.Application app : applications) {
       rows.add(
           Arrays.asList(
@@ -195,7 +203,8 @@ final class Status extends Subcommand {
               app.user,
               bytes(app.flashHeldBytes),
               bytes(app.flashWrittenBytes),
-              bytes(app.overflowedBytes)));
+              bytes(app.overflowedBytes),
+              bytes(app.unplacedBytes)));
     }
     if (!applications.isEmpty()) {
       out().println();

@@ -17,7 +17,9 @@ public enum Figure {
   FLASH_OPERATIONS,
   FLASH_BUSY_SECONDS,
   FLASH_CAPACITY_BYTES,
-  CPU_SHARE;
+  CPU_SHARE,
+  /** The part of the written bytes that no drive would take. Format 1 lacks it. */
+  UNPLACED_BYTES;
 
   /**
    * The figures of the hard disks or of the flash drives, each summed over all of the node's drives

@@ -24,6 +24,8 @@ import java.util.zip.CRC32;
  * header: "SPWH", version (1 byte), start (8, milliseconds), node name (2 for its length, UTF-8)
  * record: length (4), {@link Minute}, {@link FileEvent}s, CRC-32 of those two (4)
  * </pre>
+ *
+ * Version 1 has one figure fewer in a minute, and no kind of file after OTHER.
  */
 public final class HistoryFile {
   static final String SUFFIX = ".history";
@@ -32,7 +34,7 @@ public final class HistoryFile {
   static final int MAX_BYTES = 8 << 20;
 
   private static final byte[] MAGIC = "SPWH".getBytes(US_ASCII);
-  private static final byte VERSION = 1;
+  private static final byte VERSION = 2;
   private static final int HEADER_BYTES = MAGIC.length + 1 + Long.BYTES + Character.BYTES;
 
   /** No clock gives a time this far from 1970, and arithmetic on such times could overflow. */
@@ -105,7 +107,9 @@ public final class HistoryFile {
     throw new IOException(path + " is not a Spillway history: those are at most 8 MB.");
   }
 
-  /** Returns false if a crash cut the header short, and throws if it is not that of format 1. */
+  /**
+   * Returns false if a crash cut the header short, and throws if it is not that of a known format.
+   */
   private static boolean hasHeader(Path path, byte[] bytes) throws IOException {
     // After a crash, a new file may be empty, or as long as it should be and all zeros.
     if (IntStream.range(0, Math.min(bytes.length, HEADER_BYTES)).allMatch(at -> bytes[at] == 0)) {
@@ -119,7 +123,7 @@ public final class HistoryFile {
     if (bytes.length < HEADER_BYTES) {
       return false;
     }
-    if (bytes[MAGIC.length] != VERSION) {
+    if (bytes[MAGIC.length] < 1 || bytes[MAGIC.length] > VERSION) {
       throw new IOException(
           path
               + " is a history of version "
@@ -136,13 +140,13 @@ public final class HistoryFile {
     while (in.remaining() >= Integer.BYTES) {
       int length = in.getInt();
       int start = in.position();
-      if (length < Minute.FIXED_BYTES
+      if (length < Minute.fixedBytesIn(bytes[MAGIC.length])
           || length > in.remaining() - Integer.BYTES
           || in.getInt(start + length) != checksum(bytes, start, length)) {
         return false;
       }
       in.limit(start + length);
-      Minute minute = Minute.readFrom(in);
+      Minute minute = Minute.readFrom(in, bytes[MAGIC.length]);
       checkTime(minute.endMillis);
       checkTime(minute.startMillis());
       minutes.add(minute);

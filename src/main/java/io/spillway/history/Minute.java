@@ -37,9 +37,17 @@ public final class Minute {
     }
   }
 
-  static Minute readFrom(ByteBuffer in) {
+  static int fixedBytesIn(int version) {
+    return Long.BYTES + Float.BYTES * figuresIn(version);
+  }
+
+  private static int figuresIn(int version) {
+    return version == 1 ? Figure.UNPLACED_BYTES.ordinal() : FIGURES;
+  }
+
+  static Minute readFrom(ByteBuffer in, int version) {
     Minute minute = new Minute(in.getLong());
-    for (int index = 0; index < FIGURES; index++) {
+    for (int index = 0; index < figuresIn(version); index++) {
       float figure = in.getFloat();
       // A figure that cannot be right, as when a kernel counter was reset, counts as nothing.
       minute.figures[index] = figure > 0 && figure < LARGEST_FIGURE ? figure : 0;

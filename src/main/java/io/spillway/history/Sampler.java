@@ -49,6 +49,7 @@ public final class Sampler implements Journal {
   private double liveBytes;
   private double writtenBytes;
   private double writtenOnHddBytes;
+  private double unplacedBytes;
   private long decayedAt;
   private int lastId;
 
@@ -83,6 +84,10 @@ public final class Sampler implements Journal {
     long now = clockMillis.getAsLong();
     writtenBytes += (double) bytes;
     writtenOnHddBytes += flash ? 0 : (double) bytes;
+    if (kind == Kind.UNKNOWN) {
+      unplacedBytes += (double) bytes;
+      return;
+    }
     lastHourBytes =
         lastHourBytes * Math.exp(-Math.max(0, now - decayedAt) / HOUR_MILLIS) + (double) bytes;
     decayedAt = now;
@@ -146,8 +151,10 @@ public final class Sampler implements Journal {
   synchronized List<FileEvent> drainInto(Minute minute, boolean lastOfFile) {
     minute.add(Figure.WRITTEN_BYTES, writtenBytes);
     minute.add(Figure.WRITTEN_ON_HDD_BYTES, writtenOnHddBytes);
+    minute.add(Figure.UNPLACED_BYTES, unplacedBytes);
     writtenBytes = 0;
     writtenOnHddBytes = 0;
+    unplacedBytes = 0;
     List<FileEvent> drained = events;
     events = new ArrayList<>();
     if (lastOfFile) {

@@ -47,6 +47,10 @@ public final class Applications implements ApplicationsMXBean {
     public long getSpilledBytes() {
       return status.overflowedBytes();
     }
+
+    public long getUnplacedBytes() {
+      return status.written(Reason.NOT_PLACED);
+    }
   }
 
   public Applications(Supplier<List<ApplicationStatus>> running) {
@@ -71,6 +75,7 @@ public final class Applications implements ApplicationsMXBean {
           + Format.bytes((double) app.written(Reason.OBSERVED))
           + " on hard disks; this node has no flash";
     }
+    long unplaced = app.written(Reason.NOT_PLACED);
     String why =
         app.writtenBytes.keySet().stream()
             .filter(Reason::isOverflow)
@@ -84,7 +89,10 @@ public final class Applications implements ApplicationsMXBean {
         + " on flash and spilled "
         + (why.isEmpty()
             ? "nothing"
-            : Format.bytes((double) app.overflowedBytes()) + " to hard disks: " + why);
+            : Format.bytes((double) app.overflowedBytes()) + " to hard disks: " + why)
+        + (unplaced == 0
+            ? ""
+            : "; Spillway did not place another " + Format.bytes((double) unplaced));
   }
 
   private List<Row> top(ToLongFunction<Row> figure) {

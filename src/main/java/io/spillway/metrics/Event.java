@@ -2,6 +2,8 @@ package io.spillway.metrics;
 
 /** What is counted besides allocations and their bytes. Each name is its metric's. */
 public enum Event {
+  UNPLACED_BYTES,
+  PUSHED_BLOCKS_DROPPED,
   RESCUED_FILES,
   RESCUED_BYTES,
   MOVED_FILES,
@@ -13,6 +15,7 @@ public enum Event {
   SHUFFLE_SERVICES_UNMATCHED,
   SWEPT_FILES,
   AGENTS_ADDED,
+  AGENTS_OFFERED,
   AGENTS_ATTACHED,
   CONTAINERS_WITHOUT_AGENT,
   HOOKS_FAILED,

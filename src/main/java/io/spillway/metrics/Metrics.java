@@ -57,7 +57,7 @@ public final class Metrics implements PlacementListener {
 
   @Override
   public void allocated(Kind kind, Reason reason, long files) {
-    if (reason == Reason.KEPT_ON_HDD) {
+    if (reason == Reason.KEPT_ON_HDD || reason == Reason.NOT_PLACED) {
       keptOnHdd.inc(files);
       return;
     }
@@ -69,7 +69,9 @@ public final class Metrics implements PlacementListener {
 
   @Override
   public void wrote(Kind kind, Reason reason, long bytes) {
-    if (reason != Reason.KEPT_ON_HDD) {
+    if (reason == Reason.NOT_PLACED) {
+      count(Event.UNPLACED_BYTES, bytes);
+    } else if (reason != Reason.KEPT_ON_HDD) {
       Flow flow = flowOf(reason);
       flow.bytes.inc(bytes);
       add(flow.bytesByKind, kind, bytes);

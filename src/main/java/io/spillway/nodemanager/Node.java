@@ -15,6 +15,7 @@ import io.spillway.nodemanager.disks.Remounts;
 import io.spillway.nodemanager.disks.VolumeWatch;
 import io.spillway.nodemanager.disks.WearWatch;
 import io.spillway.nodemanager.disks.YarnDirs;
+import io.spillway.nodemanager.engine.MergedFiles;
 import io.spillway.nodemanager.engine.ServedFiles;
 import io.spillway.nodemanager.engine.ShuffleServices;
 import io.spillway.nodemanager.launch.AgentService;
@@ -140,6 +141,7 @@ public final class Node {
     } else if (dirs.size() <= PlacementService.MAX_VOLUMES) {
       background.once(
           "start observing containers", () -> serve(new HiddenFlash(settings), recoveryDir));
+      background.once("start observing shuffle services", () -> watchShuffleServices(null));
     }
     LOG.info(
         "Spillway started with flash dirs {}",
@@ -264,8 +266,14 @@ public final class Node {
     background.soonAndSparingly(
         SWEEP_MILLIS, "sweep", new Sweeper(settings, context, ledger, metrics)::sweep);
     background.soonAndEvery(ReadAhead.SWEEP_MILLIS, "sweep its windows", readAhead::sweep);
+    watchShuffleServices(readAhead);
+  }
+
+  private void watchShuffleServices(@Nullable ReadAhead source) {
+    MergedFiles merged = new MergedFiles(settings, ledger);
+    background.soonAndSparingly(SWEEP_MILLIS, "sweep Spark's merged files", merged::sweep);
     ShuffleServices services =
-        new ShuffleServices(context, new ServedFiles(settings, ledger), readAhead, metrics);
+        new ShuffleServices(context, new ServedFiles(settings, ledger), merged, source, metrics);
     background.every(SERVICES_MILLIS, "attach to the shuffle services", services::attachToNew);
   }
 

@@ -146,10 +146,14 @@ final class Account {
 
   void wrote(Volume volume, long bytes, Reason reason) {
     heldOn(volume).add(bytes);
-    writtenBytes.merge(reason, bytes, LongMath::saturatedAdd);
-    if (reason != Reason.KEPT_ON_HDD && !volume.flash) {
+    if (reason.isOverflow() && reason != Reason.ROOM_NOT_AMPLE) {
       recentOverflowBytes += (double) bytes;
     }
+  }
+
+  /** Adds to the figures that are shown, which decide nothing. */
+  void count(Reason reason, long bytes) {
+    writtenBytes.merge(reason, bytes, LongMath::saturatedAdd);
   }
 
   Map<Reason, Long> writtenBytesByReason() {

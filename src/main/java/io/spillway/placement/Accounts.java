@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The accounts of the running applications, by their ids. */
@@ -56,7 +57,12 @@ final class Accounts {
     all().forEach(account -> account.heldOn(volume).beginScan());
   }
 
-  void endScan(Volume volume, Map<String, Long> bytesByApplication, long now) {
+  /** Tells {@code surplus} of each application that holds more than was reported. */
+  void endScan(
+      Volume volume,
+      Map<String, Long> bytesByApplication,
+      long now,
+      ObjLongConsumer<Account> surplus) {
     // A sparse file can claim any size.
     Map<String, Long> found =
         Maps.transformValues(
@@ -65,6 +71,9 @@ final class Accounts {
     for (Map.Entry<String, Account> app : byId.entrySet()) {
       Account account = app.getValue();
       long foundBytes = found.getOrDefault(account.user + '/' + app.getKey(), 0L);
+      if (foundBytes > account.heldOn(volume).bytes()) {
+        surplus.accept(account, foundBytes - account.heldOn(volume).bytes());
+      }
       total += account.heldOn(volume).endScan(foundBytes, now);
     }
     volume.endScan(found.size(), total, now);

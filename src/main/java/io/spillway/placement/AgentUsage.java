@@ -45,7 +45,7 @@ final class AgentUsage {
 
   void wrote(Volume volume, long bytes, Reason reason) {
     account.wrote(volume, bytes, reason);
-    if (reason != Reason.KEPT_ON_HDD) {
+    if (reason != Reason.KEPT_ON_HDD && reason != Reason.NOT_PLACED) {
       node.turnover.wrote(bytes, node.shares.ceilingBytes(), node.now());
     }
   }

@@ -1,5 +1,7 @@
 package io.spillway.placement;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import com.google.common.collect.ImmutableList;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,11 +11,18 @@ final class Container {
   /** A container may run a few JVMs, but it may not open connections without end. */
   private static final int MAX_SESSIONS = 16;
 
+  /** A container's files are localized, and its JVM started, before its agent can connect. */
+  private static final long ATTACH_NANOS = SECONDS.toNanos(10);
+
   final Account account;
   private final Role role;
   private final List<Session> sessions = new ArrayList<>(1);
 
-  Container(Account account, Role role) {
+  private final long startedAt;
+  private boolean hasHadAgent;
+
+  Container(Account account, Role role, long now) {
+    startedAt = now;
     this.account = account;
     this.role = role;
   }
@@ -37,6 +46,12 @@ final class Container {
 
   void add(Session session) {
     sessions.add(session);
+    hasHadAgent = true;
+  }
+
+  /** Whether it has run for so long without an agent that it will most likely never have one. */
+  boolean lacksAgent(long now) {
+    return !hasHadAgent && now - startedAt > ATTACH_NANOS;
   }
 
   void remove(Session session) {

@@ -61,6 +61,7 @@ final class FileProfile {
   boolean isLasting(Kind kind) {
     return kind == Kind.OUTPUT
         || kind == Kind.CACHE
+        || kind == Kind.SEQUENTIAL
         || (kind == Kind.SPILL && spillsKept.or(0) > MOSTLY_KEPT);
   }
 
@@ -88,7 +89,7 @@ final class FileProfile {
     if (kind == Kind.INDEX) {
       return Double.POSITIVE_INFINITY;
     }
-    if (!isLasting(kind)) {
+    if (!isLasting(kind) || kind == Kind.SEQUENTIAL) {
       return 1;
     }
     double seeksPerByte = segments() / outputBytes.or(Double.POSITIVE_INFINITY);

@@ -54,6 +54,15 @@ final class HddChoice {
     return best;
   }
 
+  /** What one hard disk has left, or no limit if there is no such disk. */
+  long freeBytesOf(int volume) {
+    return hdds.stream()
+        .filter(hdd -> hdd.index == volume)
+        .mapToLong(Volume::freeBytes)
+        .findAny()
+        .orElse(Long.MAX_VALUE);
+  }
+
   /** The next of the best disks in turn, for files whose bytes nobody reports. */
   @Nullable Volume next(long hintBytes, long candidates, long now) {
     List<Volume> disks = withRoom(hintBytes, candidates);

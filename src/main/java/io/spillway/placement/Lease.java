@@ -1,5 +1,6 @@
 package io.spillway.placement;
 
+import com.google.common.math.LongMath;
 import io.spillway.protocol.Kind;
 
 /** Space promised to a file, or to the files of one bypass writer, while it is being written. */
@@ -65,10 +66,14 @@ final class Lease {
     long covered = Math.min(bytes, promisedBytes);
     // On flash, bytes beyond the promise count only once a probe sees them, as an agent may lie.
     long believed = volume.flash ? covered : bytes;
+    if (kind == Kind.NATIVE && writtenBytes == 0 && bytes > 0) {
+      volume.changeNativeWriters(1);
+    }
     promisedBytes -= covered;
-    writtenBytes += bytes;
+    writtenBytes = LongMath.saturatedAdd(writtenBytes, bytes);
     usage.account.changePromise(volume, -covered);
     usage.wrote(volume, believed, reason);
+    usage.account.count(reason, bytes);
     if (shortLived) {
       usage.changeShortLived(kind, volume, believed - covered);
     }
@@ -87,6 +92,7 @@ final class Lease {
   void end() {
     promise(-promisedBytes);
     usage.account.closedFile(volume);
+    volume.changeNativeWriters(kind == Kind.NATIVE && writtenBytes > 0 ? -1 : 0);
   }
 
   /** Lets the application's profile learn from the finished file. */

@@ -17,9 +17,11 @@ final class Leases {
   private final NodeState node;
   private final Container container;
   private final AgentUsage usage;
+  private final Estimates estimates;
   private final Map<Integer, Lease> open = new LinkedHashMap<>();
 
-  Leases(NodeState node, Container container, AgentUsage usage) {
+  Leases(NodeState node, Container container, AgentUsage usage, Estimates estimates) {
+    this.estimates = estimates;
     this.node = node;
     this.container = container;
     this.usage = usage;
@@ -42,8 +44,8 @@ final class Leases {
   Lease wrote(int id, Kind kind, Volume volume, long reportedBytes) {
     Lease lease = open.get(id);
     if (lease == null) {
-      lease = Lease.adopted(usage, volume, kind, reasonForAdopted(volume));
-      if (lease.reason == Reason.OBSERVED) {
+      lease = Lease.adopted(usage, volume, kind, reasonForAdopted(kind, volume));
+      if (lease.reason == Reason.OBSERVED && !kind.isEstimated()) {
         node.listener.allocated(kind, lease.reason, 1);
       }
       add(id, lease);
@@ -51,6 +53,9 @@ final class Leases {
     long bytes = lease.volume.atMostCapacity(reportedBytes);
     lease.wrote(bytes);
     node.listener.wrote(lease.kind, lease.reason, bytes);
+    if (lease.kind.isEstimated() && bytes > 0) {
+      estimates.wrote(lease.kind, bytes, lease.volume.flash);
+    }
     return lease;
   }
 
@@ -69,6 +74,9 @@ final class Leases {
     // The first file was counted when the lease began.
     if (files > 1) {
       node.listener.allocated(lease.kind, lease.reason, Math.min(files - 1, MAX_FILES_PER_LEASE));
+    }
+    if (lease.kind.isEstimated()) {
+      return;
     }
     FileProfile profile = container.account.profile();
     lease.teach(profile);
@@ -90,9 +98,13 @@ final class Leases {
   void endAll() {
     open.values().forEach(Lease::end);
     open.clear();
+    estimates.deleteAll();
   }
 
-  private Reason reasonForAdopted(Volume volume) {
+  private Reason reasonForAdopted(Kind kind, Volume volume) {
+    if (kind.isEstimated()) {
+      return node.reasonForUnseen(volume);
+    }
     return volume.flash ? Reason.FLASH_HAS_ROOM : node.reasonOnHdd(container, Reason.UNANSWERED);
   }
 

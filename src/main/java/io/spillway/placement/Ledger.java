@@ -2,6 +2,7 @@ package io.spillway.placement;
 
 import static io.spillway.protocol.PlacementService.NO_VOLUME;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.spillway.protocol.Kind;
@@ -9,6 +10,7 @@ import io.spillway.protocol.PlacementService;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +43,7 @@ public final class Ledger {
 
   public synchronized void containerStarted(
       String appId, String user, String containerId, Role role) {
-    Container container = new Container(accounts.open(appId, user, node.now()), role);
+    Container container = new Container(accounts.open(appId, user, node.now()), role, node.now());
     containers.putIfAbsent(containerId, container);
     node.markActive(container);
   }
@@ -93,6 +95,7 @@ public final class Ledger {
     if (account == null) {
       return null;
     }
+    containerEnded(serviceIdOf(appId));
     node.journal().ended(account.number);
     account.markEnded();
     return new ApplicationStatus(account);
@@ -124,6 +127,21 @@ public final class Ledger {
     Session session = new Session(this, node, containerId, container);
     container.add(session);
     return session;
+  }
+
+  /**
+   * A session for what a shuffle service writes. Returns null unless the application is running.
+   */
+  public synchronized @Nullable Session openServiceSession(String appId) {
+    Account account = accounts.find(appId);
+    if (account != null) {
+      containers.putIfAbsent(serviceIdOf(appId), new Container(account, Role.TASK, node.now()));
+    }
+    return openSession(serviceIdOf(appId));
+  }
+
+  private static String serviceIdOf(String appId) {
+    return "the shuffle service of " + appId;
   }
 
   /** The volume for a container's work dir, or {@link PlacementService#NO_VOLUME}. */
@@ -177,7 +195,23 @@ public final class Ledger {
    * are "user/application", since any user can make a dir with another's application's name.
    */
   public synchronized void endScan(int volume, Map<String, Long> bytesByApplication) {
-    accounts.endScan(node.volumes.get(volume), bytesByApplication, node.now());
+    NodeState state = node;
+    long now = node.now();
+    Volume scanned = node.volumes.get(volume);
+    Set<Account> unreported =
+        containers.values().stream()
+            .filter(container -> container.lacksAgent(now))
+            .map(container -> container.account)
+            .collect(toSet());
+    accounts.endScan(
+        scanned,
+        bytesByApplication,
+        now,
+        (account, bytes) -> {
+          if (unreported.contains(account)) {
+            state.foundUnreported(account, scanned, bytes);
+          }
+        });
   }
 
   public synchronized VolumeStatus status(int volume) {

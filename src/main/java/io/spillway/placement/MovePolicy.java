@@ -9,7 +9,8 @@ import java.util.List;
 
 /**
  * Decides when output should leave flash: when it is cold, when it keeps other applications from
- * their shares, when its own windows need the room, or when its drive is being drained.
+ * their shares, when its own windows or a native writer need the room, or when its drive is being
+ * drained.
  */
 final class MovePolicy {
   /** Agents and readers are looked at once a second, so a shorter pause cannot be told from use. */
@@ -67,7 +68,8 @@ final class MovePolicy {
     long freeBytes = flash.stream().mapToLong(each -> Math.max(0, each.roomBytes())).sum();
     // Moving an output costs the hard disks no more than if it had overflowed in the first place.
     long soonFreeBytes = freeBytes + shortLived.flashBytes() + account.justMovedBytes(now);
-    if (freeBytes < shares.bytesToSetFree(account)
+    if (volume.crowdsNativeWriters()
+        || freeBytes < shares.bytesToSetFree(account)
         || soonFreeBytes < windows.bytesToSetFree(account, now)) {
       return MoveOrder.outputIdleFor(volume.index, 0);
     }

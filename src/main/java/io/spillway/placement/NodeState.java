@@ -1,5 +1,6 @@
 package io.spillway.placement;
 
+import io.spillway.protocol.Kind;
 import java.util.Collection;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +58,7 @@ final class NodeState {
   /** Promises a lease at least the bytes that it needs, and returns them, or returns 0. */
   long extend(Account account, Lease lease, long neededBytes) {
     long now = now();
-    long granted = policy.extend(account, lease.volume, lease.writtenBytes(), neededBytes, now);
+    long granted = policy.extend(account, lease, neededBytes, now);
     lease.promise(granted);
     if (granted == 0) {
       lease.refused();
@@ -72,6 +73,21 @@ final class NodeState {
       return Reason.KEPT_ON_HDD;
     }
     return volumes.flash.isEmpty() ? Reason.OBSERVED : ifOverflowed;
+  }
+
+  /** The reason for bytes that were written without asking. */
+  Reason reasonForUnseen(Volume volume) {
+    return volume.flash
+        ? Reason.FLASH_HAS_ROOM
+        : volumes.flash.isEmpty() ? Reason.OBSERVED : Reason.NOT_PLACED;
+  }
+
+  /** Counts what a scan has found of containers that have no agent to report it. */
+  void foundUnreported(Account account, Volume volume, long bytes) {
+    Kind kind = volume.flash ? Kind.SCRATCH : Kind.UNKNOWN;
+    account.count(reasonForUnseen(volume), bytes);
+    listener.wrote(kind, reasonForUnseen(volume), bytes);
+    journal.finished(account.number, kind, bytes, 0, volume.flash);
   }
 
   void markActive(Container container) {

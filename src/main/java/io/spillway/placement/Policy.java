@@ -73,7 +73,10 @@ final class Policy {
   }
 
   /** How many more bytes a file on flash may write: at least those needed, or 0. */
-  long extend(Account account, Volume volume, long writtenBytes, long neededBytes, long now) {
+  long extend(Account account, Lease lease, long neededBytes, long now) {
+    Volume volume = lease.volume;
+    // What a native writer has written over its life says nothing about what it will need.
+    long writtenBytes = lease.kind == Kind.NATIVE ? 0 : lease.writtenBytes();
     long room = volume.roomBytes() - volume.ceilingBytes() / OVERHEAD_DIVISOR;
     // Fair shares are not worth the rescue of a small file. They do apply to a huge file, and to
     // many promises, or an application could take the whole drive by extensions alone.
@@ -89,7 +92,9 @@ final class Policy {
         || room < neededBytes) {
       return 0;
     }
-    return Promises.nextOnFlash(volume, writtenBytes, neededBytes, room);
+    return lease.kind == Kind.NATIVE
+        ? Math.max(1, neededBytes)
+        : Promises.nextOnFlash(volume, writtenBytes, neededBytes, room);
   }
 
   /** The flash that windows have or could have. */
@@ -139,10 +144,10 @@ final class Policy {
     if (roomAfter < marginBytes(request, volume)) {
       return Reason.FLASH_FULL;
     }
-    if (request.kind == Kind.SCRATCH && request.container.isRetry()) {
+    if (request.isUnbounded() && request.container.isRetry()) {
       return Reason.RETRY;
     }
-    if (request.kind == Kind.SCRATCH && roomAfter < volume.ceilingBytes() / AMPLE_ROOM_DIVISOR) {
+    if (request.kind.isEstimated() && !hasAmpleRoom(request, volume)) {
       return Reason.ROOM_NOT_AMPLE;
     }
     Account account = request.container.account;
@@ -155,6 +160,18 @@ final class Policy {
     return left < holdBack.forOthers(account, request.kind, promise, now)
         ? Reason.OVER_SHARE
         : Reason.FLASH_HAS_ROOM;
+  }
+
+  /** For a writer that cannot be rescued, running out must be no likelier than on a hard disk. */
+  private boolean hasAmpleRoom(Request request, Volume volume) {
+    if (request.kind == Kind.SCRATCH) {
+      return volume.roomBytes() >= volume.ceilingBytes() / AMPLE_ROOM_DIVISOR;
+    }
+    if (!request.isUnbounded()) {
+      return volume.roomBytes() - marginBytes(request, volume) >= request.hintBytes;
+    }
+    return !volume.isTight()
+        && volume.freeBytes() - volume.promisedBytes() >= hdds.freeBytesOf(request.home);
   }
 
   // Each byte wears the drive however briefly it stays, so here spills are the first to overflow.

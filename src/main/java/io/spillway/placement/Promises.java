@@ -37,7 +37,7 @@ final class Promises {
   private Promises() {}
 
   static long firstOnFlash(Request request, Volume volume) {
-    if (request.kind == Kind.SCRATCH) {
+    if (request.kind.isEstimated()) {
       return 0;
     }
     if (request.expectedBytes == 0) {
@@ -52,7 +52,7 @@ final class Promises {
   }
 
   static long onHdd(Request request) {
-    if (request.kind == Kind.SCRATCH) {
+    if (request.kind.isEstimated()) {
       return 0;
     }
     return request.expectedBytes > 0 ? request.expectedBytes : UNKNOWN_ON_HDD_BYTES;

@@ -10,12 +10,14 @@ public enum Reason {
   KEPT_ON_HDD(false),
   /** The node has no flash, and the file lies where its engine put it. */
   OBSERVED(false),
+  /** The bytes lie on a hard disk, and Spillway had no say in that. */
+  NOT_PLACED(false),
   FLASH_FULL(true),
   /** The drive is absent, failed or silent, or YARN did not give it to this container. */
   FLASH_UNAVAILABLE(true),
-  /** Nothing bounds a work dir's growth, and flash is more than half full. */
+  /** Nothing can rescue the writer, and flash has too little room to be safe for it. */
   ROOM_NOT_AMPLE(true),
-  /** Nothing bounds a work dir's growth, and flash may be what failed the last attempt. */
+  /** Nothing bounds the writer's growth, and flash may be what failed the last attempt. */
   RETRY(true),
   /** The file would stay, and the room is kept for short-lived files that use it many times. */
   HELD_BACK(true),

@@ -27,4 +27,9 @@ final class Request {
     this.candidates = candidates;
     this.home = home;
   }
+
+  /** Whether it can neither be rescued nor be told to write elsewhere. */
+  boolean isUnbounded() {
+    return kind == Kind.SCRATCH || (kind == Kind.NATIVE && hintBytes == 0);
+  }
 }

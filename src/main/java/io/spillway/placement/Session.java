@@ -19,6 +19,9 @@ public final class Session implements PlacementService, AutoCloseable {
   /** No honest agent saves up more faults than this, so more would only distort the metrics. */
   private static final long MAX_FAULTS_PER_REPORT = 1 << 20;
 
+  public final String appId;
+  public final String user;
+
   private final Object lock;
   private final String containerId;
   private final PlacementListener listener;
@@ -36,6 +39,9 @@ public final class Session implements PlacementService, AutoCloseable {
   private final Leases leases;
 
   @GuardedBy("lock")
+  private final Estimates estimates;
+
+  @GuardedBy("lock")
   private boolean closed;
 
   /** Takes the ledger's lock, which the caller holds. */
@@ -46,7 +52,10 @@ public final class Session implements PlacementService, AutoCloseable {
     this.container = container;
     listener = node.listener;
     usage = new AgentUsage(node, container.account);
-    leases = new Leases(node, container, usage);
+    estimates = new Estimates(node, container);
+    leases = new Leases(node, container, usage, estimates);
+    appId = container.account.id;
+    user = container.account.user;
   }
 
   @Override
@@ -82,7 +91,10 @@ public final class Session implements PlacementService, AutoCloseable {
   @Override
   public void wrote(int lease, Kind kind, int volume, long writtenBytes) {
     synchronized (lock) {
-      checkOpenAndMarkActive();
+      checkOpen();
+      if (kind != Kind.UNKNOWN) {
+        node.markActive(container);
+      }
       leases.wrote(lease, kind, node.volumes.get(volume), writtenBytes);
     }
   }
@@ -112,7 +124,11 @@ public final class Session implements PlacementService, AutoCloseable {
     synchronized (lock) {
       checkOpen();
       usage.deleted(node.volumes.get(volume), kind, sizeBytes);
-      node.journalOf(container).deleted(container.account.number, kind, sizeBytes);
+      if (kind.isEstimated()) {
+        estimates.deleted(kind, sizeBytes);
+      } else {
+        node.journalOf(container).deleted(container.account.number, kind, sizeBytes);
+      }
       if (kind == Kind.SPILL) {
         container.account.profile().deletedSpill();
       }

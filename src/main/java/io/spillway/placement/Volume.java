@@ -49,6 +49,9 @@ final class Volume {
   /** The applications that had a dir on it at the last scan. */
   private int applications;
 
+  /** The leases of native writers that have written here. */
+  private int nativeWriters;
+
   private boolean hasBeenTight;
   private long tightAt;
 
@@ -96,7 +99,7 @@ final class Volume {
     // The probe may have missed what was reported while it ran, so that is counted on top.
     writtenSinceReading = writtenSinceProbeBegan;
     peakBytes = Math.max(peakBytes, usedBytes());
-    if (roomBytes() < ceilingBytes() / TIGHT_ROOM_DIVISOR) {
+    if (isTight()) {
       markTight(now);
     }
   }
@@ -154,6 +157,19 @@ final class Volume {
   void markTight(long now) {
     hasBeenTight = true;
     tightAt = now;
+  }
+
+  boolean isTight() {
+    return roomBytes() < ceilingBytes() / TIGHT_ROOM_DIVISOR;
+  }
+
+  void changeNativeWriters(int delta) {
+    nativeWriters += delta;
+  }
+
+  /** Whether a writer that cannot be rescued is running short, by the probe alone. */
+  boolean crowdsNativeWriters() {
+    return nativeWriters > 0 && ceilingBytes() - usedBytes() < ceilingBytes() / TIGHT_ROOM_DIVISOR;
   }
 
   boolean hasBeenTight() {

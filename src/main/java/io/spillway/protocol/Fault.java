@@ -6,7 +6,8 @@ public enum Fault {
   SPARK_MISMATCH("its Spark classes do not match Spillway's hooks, so they run as stock"),
   HOOK_THREW("a hook failed, so a file was placed as stock would place it"),
   UNANSWERED("its agent got no answer in time and used a hard disk"),
-  RESCUE_FAILED("a file could not be moved from flash to a hard disk");
+  RESCUE_FAILED("a file could not be moved from flash to a hard disk"),
+  FLINK_MISMATCH("its Flink classes do not match Spillway's hooks, so they run as stock");
 
   private final String meaning;
 

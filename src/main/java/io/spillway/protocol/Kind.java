@@ -16,6 +16,23 @@ public enum Kind {
   PARTITION,
   /** A block that Spark caches on disk. */
   CACHE,
-  /** Anything else, such as an upload buffer or a file of user code. */
-  OTHER
+  /** An upload buffer, or a file of the NodeManager's. */
+  OTHER,
+  /**
+   * Shuffle data that is read in long runs, and needs no windows: Flink's, and Spark's merged
+   * files.
+   */
+  SEQUENTIAL,
+  /**
+   * What Python workers and RocksDB write. Its size hint is the most that they need to leave flash,
+   * or 0 if they cannot.
+   */
+  NATIVE,
+  /** What a container has written by means that Spillway does not know. */
+  UNKNOWN;
+
+  /** Whether such bytes are measured from outside, and not file by file. */
+  public boolean isEstimated() {
+    return this == SCRATCH || this == NATIVE || this == UNKNOWN;
+  }
 }

@@ -97,6 +97,14 @@ public final class Reflect {
     throw new IllegalStateException(owner.getName() + " has no method " + name);
   }
 
+  public static boolean hasMethod(Class<?> owner, String name) {
+    return !methods(owner, name).isEmpty();
+  }
+
+  public static boolean hasField(Class<?> owner, String name) {
+    return findField(owner, name) != null;
+  }
+
   /** The object's class, or the first of its superclasses, whose name ends thus. */
   public static @Nullable Class<?> ancestor(Object object, String nameEnd) {
     Class<?> type = object.getClass();
@@ -116,19 +124,25 @@ public final class Reflect {
   }
 
   private static Field fieldOf(Class<?> owner, String name) {
+    Field found = findField(owner, name);
+    if (found == null) {
+      throw new IllegalStateException(owner.getName() + " has no field " + name);
+    }
+    return found;
+  }
+
+  private static @Nullable Field findField(Class<?> owner, String name) {
     Map<String, Field> known = MEMBERS.get(owner).fields;
     Field found = known.get(name);
     for (Class<?> type = owner; found == null && type != null; type = type.getSuperclass()) {
       for (Field field : type.getDeclaredFields()) {
-        if (field.getName().equals(name)) {
+        // Scala 2.11 puts the name of its class before that of a field which closures use.
+        if (field.getName().equals(name) || field.getName().endsWith("$$" + name)) {
           field.setAccessible(true);
           known.put(name, field);
           found = field;
         }
       }
-    }
-    if (found == null) {
-      throw new IllegalStateException(owner.getName() + " has no field " + name);
     }
     return found;
   }

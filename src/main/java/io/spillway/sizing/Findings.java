@@ -12,6 +12,8 @@ public final class Findings {
   /** Load rises and falls with the days of the week, so a shorter history may miss the peak. */
   private static final int FEWEST_DAYS = 7;
 
+  private static final double NOTABLE_SHARE = 0.005;
+
   /** One main result, such as the recommended drive. */
   public static final class Headline {
     public final String name;
@@ -96,6 +98,11 @@ public final class Findings {
     if (Math.round(sizing.nodeDays / sizing.nodes) < FEWEST_DAYS) {
       cautions.add(
           "The history covers less than a week a node. Daily figures are extrapolated, and the largest jobs may be missing.");
+    }
+    if (sizing.unplacedShare >= NOTABLE_SHARE) {
+      cautions.add(
+          percent(sizing.unplacedShare)
+              + " of the temporary bytes are written by means that Spillway cannot place. They stay on the hard disks with any drive, and the figures allow for that.");
     }
     if (sizing.tornFiles > 0) {
       cautions.add(

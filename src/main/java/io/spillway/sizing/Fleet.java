@@ -59,6 +59,8 @@ public final class Fleet {
     final Path file;
     final long fileBytes;
     double peakBytes;
+
+    /** Those that Spillway can place. */
     double writtenBytes;
 
     Day(Path file) {
@@ -152,7 +154,8 @@ public final class Fleet {
       totals[figure.ordinal()] += minute.get(figure);
     }
     day.peakBytes = Math.max(day.peakBytes, bytes);
-    day.writtenBytes += minute.get(Figure.WRITTEN_BYTES);
+    day.writtenBytes +=
+        Math.max(0, minute.get(Figure.WRITTEN_BYTES) - minute.get(Figure.UNPLACED_BYTES));
     fromMillis = Math.min(fromMillis, minute.startMillis());
     toMillis = Math.max(toMillis, minute.endMillis);
     temporaryBytes.add(bytes, seconds);

@@ -54,6 +54,10 @@ public final class Sizing {
   final double writtenBytesPerDay;
   final double enduranceBytesOverFiveYears;
   final double measuredFlashShare;
+
+  /** The share of the written bytes that no drive would take, since Spillway cannot place it. */
+  final double unplacedShare;
+
   final List<Drive> drives = new ArrayList<>();
   final double wantedFlashShare;
   final double ratedDriveWritesPerDay;
@@ -98,10 +102,10 @@ public final class Sizing {
 
     final double driveWritesPerDay;
 
-    Drive(long bytes, Overflow overflow, double writtenBytesPerDay) {
+    Drive(long bytes, Overflow overflow, double placedShare, double writtenBytesPerDay) {
       this.bytes = bytes;
-      flashShare = 1 - overflow.all;
-      windowShare = overflow.output;
+      flashShare = placedShare * (1 - overflow.all);
+      windowShare = placedShare * overflow.output;
       driveWritesPerDay = (flashShare + windowShare) * writtenBytesPerDay / bytes;
     }
   }
@@ -162,6 +166,7 @@ public final class Sizing {
     writtenBytesPerDay = written / nodeDays * scale;
     enduranceBytesOverFiveYears = writtenBytesPerDay * WARRANTY_DAYS;
     measuredFlashShare = written > 0 ? 1 - fleet.total(Figure.WRITTEN_ON_HDD_BYTES) / written : 0;
+    unplacedShare = written > 0 ? Math.min(1, fleet.total(Figure.UNPLACED_BYTES) / written) : 0;
     wantedFlashShare = plan.wantedFlashShare;
     ratedDriveWritesPerDay = plan.ratedDriveWritesPerDay;
     Set<Long> sizes =
@@ -171,7 +176,11 @@ public final class Sizing {
                 : plan.driveBytes);
     for (long bytes : sizes) {
       drives.add(
-          new Drive(bytes, FlashShare.predict(fleet.days, bytes, scale), writtenBytesPerDay));
+          new Drive(
+              bytes,
+              FlashShare.predict(fleet.days, bytes, scale),
+              1 - unplacedShare,
+              writtenBytesPerDay));
       progress.accept((double) drives.size() / sizes.size());
     }
     Drive drive =
@@ -179,7 +188,7 @@ public final class Sizing {
             .filter(
                 each ->
                     written > 0
-                        && each.flashShare >= plan.wantedFlashShare
+                        && each.flashShare >= plan.wantedFlashShare * (1 - unplacedShare)
                         && each.driveWritesPerDay <= plan.ratedDriveWritesPerDay)
             .findFirst()
             .orElse(null);

@@ -19,6 +19,9 @@ public final class Store {
   public static final String DIR = "spillway-v2";
   public static final String VERSION_1_DIR = "spillway-v1";
 
+  /** The dir, beside {@link #DIR}, in which the NodeManager may write Spark's merged files. */
+  public static final String MERGED_DIR = "spillway-merged";
+
   /** The group of the files that no other container reads. */
   public static final String PRIVATE_GROUP = "private";
 

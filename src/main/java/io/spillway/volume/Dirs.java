@@ -8,6 +8,7 @@ import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.SecureDirectoryStream;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
 import java.util.Map;
@@ -38,6 +39,19 @@ public final class Dirs {
       // Deleted meanwhile, or private to its user.
       return false;
     }
+  }
+
+  /** Opens a dir under one of the NodeManager's, without following a link at any step. */
+  @SuppressWarnings("StreamResourceLeak") // The caller closes it.
+  public static SecureDirectoryStream<Path> openWithoutLinks(Path top, Path relative)
+      throws IOException {
+    SecureDirectoryStream<Path> dir = (SecureDirectoryStream<Path>) Files.newDirectoryStream(top);
+    for (Path name : relative) {
+      try (SecureDirectoryStream<Path> parent = dir) {
+        dir = parent.newDirectoryStream(name, NOFOLLOW_LINKS);
+      }
+    }
+    return dir;
   }
 
   /** Visits each application's dir under a local dir, with the user in whose cache it lies. */

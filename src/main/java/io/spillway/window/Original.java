@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.spillway.settings.LocalDir;
+import io.spillway.volume.Dirs;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
@@ -92,21 +92,11 @@ public final class Original {
    * output, and a container can put a link anywhere in its own dir at any moment.
    */
   FileChannel open(Set<OpenOption> options) throws IOException {
-    try (DirectoryStream<Path> top = Files.newDirectoryStream(userCaches)) {
-      return open((SecureDirectoryStream<Path>) top, 0, options);
-    }
-  }
-
-  private FileChannel open(SecureDirectoryStream<Path> dir, int depth, Set<OpenOption> options)
-      throws IOException {
-    Path name = path.getName(depth);
-    if (depth == path.getNameCount() - 1) {
-      Set<OpenOption> all = new HashSet<>(options);
-      Collections.addAll(all, StandardOpenOption.READ, NOFOLLOW_LINKS);
-      return (FileChannel) dir.newByteChannel(name, all);
-    }
-    try (SecureDirectoryStream<Path> child = dir.newDirectoryStream(name, NOFOLLOW_LINKS)) {
-      return open(child, depth + 1, options);
+    Set<OpenOption> all = new HashSet<>(options);
+    Collections.addAll(all, StandardOpenOption.READ, NOFOLLOW_LINKS);
+    try (SecureDirectoryStream<Path> dir =
+        Dirs.openWithoutLinks(userCaches, requireNonNull(path.getParent()))) {
+      return (FileChannel) dir.newByteChannel(path.getFileName(), all);
     }
   }
 }

@@ -63,23 +63,25 @@ final class HistoryTest {
   }
 
   @Test
-  void theFormatOfVersion1IsFixed() {
+  void theFormatOfVersion2IsFixed() {
     Minute minute = new Minute(2);
     minute.add(Figure.SECONDS, 1);
     minute.add(Figure.CPU_SHARE, 0.5);
+    minute.add(Figure.UNPLACED_BYTES, 2);
     FileEvent event = new FileEvent(FileEvent.Type.HELD, 1, 3).of(4, Kind.OUTPUT, 1, 2);
 
     assertThat(HistoryFile.header("n", 1))
         .asHexString()
-        .isEqualTo("53505748" + "01" + "0000000000000001" + "00016E");
+        .isEqualTo("53505748" + "02" + "0000000000000001" + "00016E");
     assertThat(HistoryFile.record(minute, Arrays.asList(event)))
         .asHexString()
         .startsWith(
-            "00000053"
+            "00000057"
                 + "0000000000000002"
                 + "3F800000"
                 + Strings.repeat("0", 96)
                 + "3F000000"
+                + "40000000"
                 + "12000100000003000000043F80000040000000");
   }
 
@@ -110,7 +112,8 @@ final class HistoryTest {
             "FLASH_OPERATIONS 110.0",
             "FLASH_BUSY_SECONDS 111.0",
             "FLASH_CAPACITY_BYTES 112.0",
-            "CPU_SHARE 0.25");
+            "CPU_SHARE 0.25",
+            "UNPLACED_BYTES 0.0");
   }
 
   @Test
@@ -136,7 +139,7 @@ final class HistoryTest {
   @ParameterizedTest
   @CsvSource({
     "'time,bytes and more text', not a Spillway history",
-    "'SPWH\u0002 and then more', version 2. Use the newer jar"
+    "'SPWH\u0003 and then more', version 3. Use the newer jar"
   })
   void anotherKindOfFileIsNamed(String content, String message) throws IOException {
     Files.write(home.resolve("a.history"), content.getBytes(UTF_8));

@@ -21,6 +21,8 @@ public final class AppDirs {
   /** The volumes that YARN gave this container. */
   public final long writable;
 
+  public final List<File> logDirs = new ArrayList<>();
+
   private final List<String> dirs;
 
   /** The same with their links resolved, which is how Spark spells them. */
@@ -46,6 +48,11 @@ public final class AppDirs {
       given |= bit(volumeOf(dir));
     }
     writable = given;
+    for (String dir : environment.getOrDefault("LOG_DIRS", "").split(",", -1)) {
+      if (!dir.isEmpty()) {
+        logDirs.add(new File(dir));
+      }
+    }
   }
 
   public static long bit(int volume) {

@@ -53,7 +53,7 @@ public final class Lease {
   /** Takes at least the bytes needed and at most those wanted, or returns 0. */
   public synchronized long draw(long neededBytes, long wantedBytes) {
     if (!flash) {
-      return wantedBytes;
+      return overdraw(wantedBytes);
     }
     if (creditBytes < neededBytes && !refused) {
       long lacking = neededBytes - creditBytes;
@@ -70,16 +70,38 @@ public final class Lease {
   /** Takes these bytes whether or not they were promised. */
   public synchronized long overdraw(long bytes) {
     creditBytes -= bytes;
+    leases.count(bytes);
     return bytes;
   }
 
   /** Accounts for a draw. */
   public synchronized void settle(long writtenBytes, long unusedBytes) {
     creditBytes += unusedBytes;
+    leases.count(-unusedBytes);
     unreportedBytes += writtenBytes;
     if (unreportedBytes >= reportEveryBytes) {
       service.wrote(id, kind, volume, takeUnreported());
     }
+  }
+
+  /** Has this much promised for a writer that draws nothing. Returns false if it should leave. */
+  public synchronized boolean reserve(long bytes) {
+    long lacking = Math.max(0, bytes - creditBytes);
+    Extension answer = service.extend(id, kind, volume, 0, lacking);
+    long granted = answer != null ? answer.grantedBytes : leases.extendUnasked(volume, bytes);
+    creditBytes += answer != null ? granted : 0;
+    return granted > 0;
+  }
+
+  public synchronized boolean hasPromise() {
+    return creditBytes > 0;
+  }
+
+  /** Reports what such a writer has written. */
+  public synchronized void report(long bytes) {
+    creditBytes = Math.max(0, creditBytes - bytes);
+    leases.count(bytes);
+    service.wrote(id, kind, volume, bytes);
   }
 
   /** A lease on one of these hard disks for a file of this size, shared if this one is. */

@@ -6,6 +6,7 @@ import io.spillway.protocol.Placement;
 import io.spillway.protocol.PlacementService;
 import java.io.File;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Gets leases from the service, and decides by itself when the service does not answer. */
@@ -20,6 +21,10 @@ public final class Leases {
 
   final AppDirs dirs;
   final Client client;
+
+  /** What has been written under any lease, or is about to be. */
+  private final AtomicLong countedBytes = new AtomicLong();
+
   private final AtomicInteger lastId = new AtomicInteger();
 
   public Leases(AppDirs dirs, Client client) {
@@ -35,12 +40,21 @@ public final class Leases {
   }
 
   /** Places, on a hard disk, a file that a volume has failed. */
-  @Nullable Lease placeAgain(Kind kind, long sizeBytes, long candidates) {
+  public @Nullable Lease placeAgain(Kind kind, long sizeBytes, long candidates) {
     int id = lastId.incrementAndGet();
     long hdds = candidates & ~dirs.flash;
     Placement answer = client.service.placeAgain(id, kind, sizeBytes, hdds);
     return leaseOf(
         id, kind, answer != null ? answer : unasked(hdds, PlacementService.NO_VOLUME), hdds);
+  }
+
+  /** Notes bytes that this JVM writes under Spillway's eyes, so that they are not counted again. */
+  public void count(long bytes) {
+    countedBytes.addAndGet(bytes);
+  }
+
+  public long countedBytes() {
+    return countedBytes.get();
   }
 
   /** A lease that only counts, for a file that stays where its engine put it. */

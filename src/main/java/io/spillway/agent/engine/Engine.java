@@ -15,4 +15,7 @@ public interface Engine {
 
   /** Which of those files can be moved off flash. */
   Outputs outputs();
+
+  /** Called about once a second, on the agent's own thread. */
+  default void tend() {}
 }

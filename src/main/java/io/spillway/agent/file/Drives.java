@@ -57,6 +57,14 @@ final class Drives {
     return candidates;
   }
 
+  /** Whether the drive can be reached, and its mounting would change after a crash. */
+  boolean showsCrashes(int volume) {
+    // A drive that has come back has lost the application's dir.
+    AppDirs.makeDir(dirs.appDir(volume));
+    long mount = mountOf(volume);
+    return mount != Mount.UNKNOWN && mount != Mount.LOST;
+  }
+
   /** Throws unless the placed file is what was written. */
   void check(File stored) throws FileNotFoundException {
     if (unreadable.contains(stored)) {

@@ -109,6 +109,7 @@ public final class Mover {
       }
       String path = Stamp.removeFrom(requireNonNull(placer.dirs.relativePathOf(stored)));
       copy = placer.newStoredFile(hdd.volume, path, bytes);
+      placer.leases.count(bytes);
       Copies.copy(stored, copy, bytes, false).close();
       placer.drives.check(stored);
       placer.links.retarget(name, stored, copy);
@@ -122,6 +123,7 @@ public final class Mover {
       }
       return deletedMeanwhile;
     }
+    placer.deletes.moved(name, copy);
     replacedAt.put(stored, System.nanoTime());
     service.moved(volume, hdd.volume, bytes);
     placer.diagnostics.debug("moved", Kind.OUTPUT, name, copy);

@@ -13,6 +13,10 @@ public final class NewFile {
     WRITER,
     /** The format has checksums. The link is made on opening. */
     CHECKSUMS,
+    /**
+     * Its readers use {@link Reads}, and know its length themselves. The link is made on opening.
+     */
+    MOUNT,
     /** Nothing checks it, so on flash it is synced on closing. The link is made on opening. */
     SYNC
   }
@@ -39,6 +43,6 @@ public final class NewFile {
   }
 
   boolean isLinkedWhileOpen() {
-    return proof == Proof.CHECKSUMS || proof == Proof.SYNC;
+    return proof != Proof.STAMP && proof != Proof.WRITER;
   }
 }

@@ -70,6 +70,23 @@ public final class PlacedStream extends FileOutputStream {
     return closed && failure == null;
   }
 
+  synchronized boolean isClosed() {
+    return closed;
+  }
+
+  /** Makes sure of room for this much, which another writer is to write by the file's name. */
+  public synchronized void reserve(long bytes) throws IOException {
+    allow(bytes);
+  }
+
+  public void closeAfterAnotherWriter() throws IOException {
+    synchronized (this) {
+      position = path().length();
+      allowedBytes -= position;
+    }
+    close();
+  }
+
   /** Throws if a write has failed, or closing has, which some engines only log. */
   public synchronized void requireNoFailure() throws IOException {
     if (failure != null) {

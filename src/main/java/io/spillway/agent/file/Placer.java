@@ -7,6 +7,7 @@ import io.spillway.agent.client.Client;
 import io.spillway.agent.client.Diagnostics;
 import io.spillway.agent.client.Lease;
 import io.spillway.agent.client.Leases;
+import io.spillway.protocol.Fault;
 import io.spillway.protocol.Kind;
 import io.spillway.protocol.PlacementService;
 import io.spillway.store.Mount;
@@ -22,13 +23,18 @@ import org.jspecify.annotations.Nullable;
 
 /** What every engine is given: the means to place, read, move and delete its temporary files. */
 public final class Placer {
+  /** The kernel counts a file's last page whole. */
+  private static final long PAGE_BYTES = 4096;
+
   public final AppDirs dirs;
   public final Links links;
   public final Reads reads;
+  public final DeleteWatch deletes;
+  public final UnseenWrites unseenWrites;
   final Drives drives;
   final Client client;
   final Diagnostics diagnostics;
-  private final Leases leases;
+  final Leases leases;
 
   /** Made when it is first needed, which in many JVMs is never. */
   private @Nullable Blocks blocks;
@@ -45,6 +51,18 @@ public final class Placer {
     links = new Links(dirs, drives, client.service);
     reads = new Reads(dirs, drives, links);
     leases = new Leases(dirs, client);
+    deletes = new DeleteWatch(this);
+    unseenWrites = new UnseenWrites(this);
+  }
+
+  /** Reports what went wrong outside a hook. */
+  public void fault(Fault fault, String where, Throwable cause) {
+    diagnostics.fault(fault, where, cause);
+  }
+
+  /** The drive under this file, as it is mounted now. */
+  public Mounting mountingOf(File stored) {
+    return new Mounting(drives, dirs.volumeOf(stored.getPath()));
   }
 
   public synchronized Blocks blocks() {
@@ -80,6 +98,7 @@ public final class Placer {
     }
     int home = dirs.volumeOf(file.name.getPath());
     Location location = new Location(file, this);
+    leases.count(PAGE_BYTES);
     if (dirs.isObserving()) {
       FileOutputStream out = new FileOutputStream(file.name, append);
       return new PlacedStream(out, append, leases.observe(file.kind, home), location, this);

@@ -38,6 +38,7 @@ final class Rescue {
         out = Copies.copy(location.path(), copy, goodBytes, append);
         location.switchTo(copy);
         to.settle(goodBytes, 0);
+        placer.leases.count(goodBytes);
         placer.diagnostics.debug("rescued", location.file.kind, location.file.name, copy);
         return new Rescue(out, to);
       } catch (IOException | SecurityException | InvalidPathException e) {

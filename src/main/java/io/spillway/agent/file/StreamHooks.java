@@ -27,6 +27,15 @@ public final class StreamHooks {
     return Hook.insteadOf(method, target, "java/io/FileInputStream.<init>(Ljava/io/File;)V");
   }
 
+  /** Has the target make every {@code FileChannel.open(path, options)}. */
+  public static Hook opensChannels(@Nullable String method, String target) {
+    return Hook.insteadOf(
+        method,
+        target,
+        "java/nio/channels/FileChannel.open(Ljava/nio/file/Path;[Ljava/nio/file/OpenOption;)"
+            + "Ljava/nio/channels/FileChannel;");
+  }
+
   public static Hook deletes(@Nullable String method, String target) {
     return Hook.insteadOf(method, target, "java/io/File.delete()Z");
   }

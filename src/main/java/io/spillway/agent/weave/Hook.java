@@ -2,6 +2,7 @@ package io.spillway.agent.weave;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,8 @@ public final class Hook {
     AFTER_CALL,
     FIELD_READ,
     RETURN,
-    ENTRY
+    ENTRY,
+    EXIT
   }
 
   final Site site;
@@ -27,7 +29,12 @@ public final class Hook {
 
   private final @Nullable String method;
   private final List<String> members;
-  private boolean required = true;
+  private boolean optional;
+
+  /**
+   * The method, with or without a descriptor, that a class must have for the hook to be required.
+   */
+  private @Nullable String condition;
 
   private Hook(@Nullable String method, Site site, String target, String... members) {
     this.method = method;
@@ -62,21 +69,41 @@ public final class Hook {
   }
 
   /**
-   * Starts an instance method by showing the target its receiver, and its first argument, an
-   * object, or null if it has none.
+   * Starts an instance method by showing the target its receiver, and its first argument if that is
+   * an object or a boolean, or else null.
    */
   public static Hook onEntry(String method, String target) {
     return new Hook(method, Site.ENTRY, target);
   }
 
+  /** Calls the target, which takes nothing, when a method returns normally. */
+  public static Hook onExit(String method, String target) {
+    return new Hook(method, Site.EXIT, target);
+  }
+
   /** Marks a hook whose place some versions lack, and which nothing else depends on. */
   public Hook optional() {
-    required = false;
+    optional = true;
     return this;
   }
 
-  boolean isRequired() {
-    return required;
+  /** Marks a hook that only the versions with this method need, if they have the class at all. */
+  public Hook requiredWith(String method) {
+    condition = method;
+    return this;
+  }
+
+  boolean isOptional() {
+    return optional;
+  }
+
+  boolean needsItsClass() {
+    return !optional && condition == null;
+  }
+
+  /** Takes the class's methods, each with and without its descriptor. */
+  boolean isRequiredAmong(Set<String> methods) {
+    return !optional && (condition == null || methods.contains(condition));
   }
 
   boolean covers(String name, String descriptor) {

@@ -57,10 +57,7 @@ public final class HookGroup {
   void tryOn(ClassLoader loader, @Nullable File jar) throws IOException, MismatchException {
     try (ZipFile near = jar == null ? null : new ZipFile(jar)) {
       for (String className : classes()) {
-        if (isRequired(className)) {
-          byte[] original = read(className + ".class", loader, near);
-          tried.put(className, new byte[][] {original, weave(className, original)});
-        }
+        tryOn(className, loader, near);
       }
     } catch (MismatchException e) {
       tried.clear();
@@ -68,24 +65,31 @@ public final class HookGroup {
     }
   }
 
-  private boolean isRequired(String className) {
+  private void tryOn(String className, ClassLoader loader, @Nullable ZipFile near)
+      throws IOException, MismatchException {
+    boolean needed = false;
+    boolean optional = true;
     for (Hook hook : requireNonNull(hooksByClass.get(className))) {
-      if (hook.isRequired()) {
-        return true;
-      }
+      needed |= hook.needsItsClass();
+      optional &= hook.isOptional();
     }
-    return false;
+    byte[] original = optional ? null : read(className + ".class", loader, near);
+    if (original != null) {
+      tried.put(className, new byte[][] {original, weave(className, original)});
+    } else if (needed) {
+      throw new MismatchException(className + ".class is missing");
+    }
   }
 
-  private static byte[] read(String name, ClassLoader loader, @Nullable ZipFile near)
-      throws IOException, MismatchException {
+  private static byte @Nullable [] read(String name, ClassLoader loader, @Nullable ZipFile near)
+      throws IOException {
     ZipEntry entry = near == null ? null : near.getEntry(name);
     try (InputStream in =
         near != null && entry != null
             ? near.getInputStream(entry)
             : loader.getResourceAsStream(name)) {
       if (in == null) {
-        throw new MismatchException(name + " is missing");
+        return null;
       }
       ByteArrayOutputStream bytes = new ByteArrayOutputStream(in.available());
       byte[] buffer = new byte[8 << 10];

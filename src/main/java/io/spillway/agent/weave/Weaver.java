@@ -22,6 +22,7 @@ final class Weaver extends ClassVisitor {
   private final ClassReader reader;
   private final List<Hook> hooks;
   private final Set<Hook> applied = new HashSet<>();
+  private final Set<String> methods = new HashSet<>();
   private final List<Bridge> bridges = new ArrayList<>();
 
   private Weaver(ClassReader reader, ClassWriter writer, List<Hook> hooks) {
@@ -36,7 +37,7 @@ final class Weaver extends ClassVisitor {
     Weaver weaver = new Weaver(reader, writer, hooks);
     reader.accept(weaver, 0);
     for (Hook hook : hooks) {
-      if (hook.isRequired() && !weaver.applied.contains(hook)) {
+      if (hook.isRequiredAmong(weaver.methods) && !weaver.applied.contains(hook)) {
         throw new MismatchException(reader.getClassName() + " has no place for " + hook);
       }
     }
@@ -47,6 +48,8 @@ final class Weaver extends ClassVisitor {
   public MethodVisitor visitMethod(
       int access, String name, String descriptor, String signature, String[] exceptions) {
     MethodVisitor code = super.visitMethod(access, name, descriptor, signature, exceptions);
+    methods.add(name);
+    methods.add(name + descriptor);
     for (Hook hook : hooks) {
       if (hook.covers(name, descriptor)) {
         code = new HookedMethod(code, hook, descriptor);
@@ -78,10 +81,18 @@ final class Weaver extends ClassVisitor {
       super.visitCode();
       if (hook.site == Hook.Site.ENTRY) {
         super.visitVarInsn(Opcodes.ALOAD, 0);
-        if (ownDescriptor.startsWith("()")) {
-          super.visitInsn(Opcodes.ACONST_NULL);
-        } else {
+        if (ownDescriptor.startsWith("(L")) {
           super.visitVarInsn(Opcodes.ALOAD, 1);
+        } else if (ownDescriptor.startsWith("(Z")) {
+          super.visitVarInsn(Opcodes.ILOAD, 1);
+          super.visitMethodInsn(
+              Opcodes.INVOKESTATIC,
+              "java/lang/Boolean",
+              "valueOf",
+              "(Z)Ljava/lang/Boolean;",
+              false);
+        } else {
+          super.visitInsn(Opcodes.ACONST_NULL);
         }
         callBridge("(Ljava/lang/Object;Ljava/lang/Object;)V", null);
       }
@@ -104,7 +115,9 @@ final class Weaver extends ClassVisitor {
     @Override
     public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
       super.visitFieldInsn(opcode, owner, name, descriptor);
-      if (opcode == Opcodes.GETFIELD && hook.matches(Hook.Site.FIELD_READ, name)) {
+      // Scala 2.11 puts the name of its class before that of a field which closures use.
+      if (opcode == Opcodes.GETFIELD
+          && hook.matches(Hook.Site.FIELD_READ, name.substring(name.lastIndexOf('$') + 1))) {
         filter(descriptor);
       }
     }
@@ -113,6 +126,10 @@ final class Weaver extends ClassVisitor {
     public void visitInsn(int opcode) {
       if (opcode == Opcodes.ARETURN && hook.site == Hook.Site.RETURN) {
         filter(Type.getReturnType(ownDescriptor).getDescriptor());
+      } else if (opcode >= Opcodes.IRETURN
+          && opcode <= Opcodes.RETURN
+          && hook.site == Hook.Site.EXIT) {
+        callBridge("()V", null);
       }
       super.visitInsn(opcode);
     }

@@ -14,8 +14,12 @@ public final class EngineCommands {
     return LATER_ATTEMPT.matcher(command).find();
   }
 
-  /** Whether it is given the retries of its own failed tasks, as a Spark executor is. */
+  /**
+   * Whether it is given the retries of its own failed tasks, as Spark's executors and Flink's
+   * TaskManagers are.
+   */
   public static boolean outlivesItsTasks(String command) {
-    return command.contains("CoarseGrainedExecutorBackend");
+    return command.contains("CoarseGrainedExecutorBackend")
+        || command.contains("YarnTaskExecutorRunner");
   }
 }

@@ -18,6 +18,7 @@ import org.apache.hadoop.service.CompositeService;
 import org.apache.hadoop.service.Service;
 import org.apache.hadoop.yarn.server.nodemanager.Context;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.AuxServices;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the shuffle services in this process, where there is no agent and where each may have a
@@ -29,11 +30,21 @@ public final class ShuffleServices {
 
   private final Context context;
   private final SparkChecks sparkChecks;
-  private final BlockSource source;
+  private final ServedFiles files;
+  private final MergedFiles merged;
+  private final @Nullable BlockSource source;
   private final Metrics metrics;
   private final Set<Object> seen = Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
-  public ShuffleServices(Context context, ServedFiles files, BlockSource source, Metrics metrics) {
+  /** On a node without flash there is no source, and merged files are only counted. */
+  public ShuffleServices(
+      Context context,
+      ServedFiles files,
+      MergedFiles merged,
+      @Nullable BlockSource source,
+      Metrics metrics) {
+    this.files = files;
+    this.merged = merged;
     this.context = context;
     this.sparkChecks = new SparkChecks(files);
     this.source = source;
@@ -69,11 +80,12 @@ public final class ShuffleServices {
       return;
     }
     seen.add(service);
-    if (spark) {
+    if (spark && source != null) {
       sparkChecks.addTo(service);
     }
     try {
       if (spark) {
+        SparkMerges.addTo(service, merged, files, metrics);
         Object bound = Reflect.field(Reflect.field(service, "shuffleServer"), "channelFuture");
         serveAccepted(Reflect.call(bound, "channel"), new SparkChunks());
       } else {
@@ -85,7 +97,9 @@ public final class ShuffleServices {
   }
 
   private void serveAccepted(Object listener, Responses responses) throws IOException {
-    Netty.of(listener, responses, source).serveAccepted(listener);
+    if (source != null) {
+      Netty.of(listener, responses, source).serveAccepted(listener);
+    }
   }
 
   /** Every version keeps its channels in one group, under one name or another. */

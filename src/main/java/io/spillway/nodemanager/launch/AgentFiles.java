@@ -16,7 +16,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * The agent's jar, which the build puts inside ours, and the script that starts a JVM with it. Both
+ * The agent's jar, which the build puts inside ours, and the scripts that start a JVM with it. They
  * are kept in the public file cache of every hard disk. There any user and any Docker container can
  * read them, and an upgrade does not rewrite them under a running JVM.
  */
@@ -24,11 +24,14 @@ final class AgentFiles {
   static final String JAR = "spillway-agent.jar";
   static final String LAUNCHER = "spillway-agent.sh";
 
+  static final String FOR_SCRIPTS = "spillway-java.sh";
+
   private final Map<String, byte[]> contents;
   private final List<String> published = new CopyOnWriteArrayList<>();
 
   AgentFiles(byte[] jar) throws IOException {
-    contents = ImmutableMap.of(JAR, jar, LAUNCHER, resource(LAUNCHER));
+    contents =
+        ImmutableMap.of(JAR, jar, LAUNCHER, resource(LAUNCHER), FOR_SCRIPTS, resource(FOR_SCRIPTS));
   }
 
   static AgentFiles ofThisPlugin() throws IOException {

@@ -8,13 +8,20 @@ import java.util.regex.Pattern;
 
 /** A container's command, whose parts YARN joins with spaces and gives to a shell. */
 final class LaunchCommand {
+  /** One of those tools, with options whose values are numbers, lists of them, or "all". */
+  private static final String TOOL =
+      "(?:/usr/bin/|/bin/)?(?:env|numactl|taskset|nice|ionice|chrt|nohup|setsid|stdbuf|timeout|time)(?:\\s++(?:[-+!\\d][\\w=,.:!+-]*+|all)(?=\\s)){0,16}+";
+
   /**
-   * A command that starts with java, after any variables and "exec". A java anywhere else may be an
-   * argument to something else. Nothing backtracks far, since the text is the job's.
+   * A command that starts with java, after any variables, "exec", and tools that run the rest of
+   * their command. A java anywhere else may be an argument to something else. Nothing backtracks
+   * far, since the text is the job's.
    */
   private static final Pattern JAVA =
       Pattern.compile(
-          "\\s*+(?:(?:exec|env|\\w++=(?:[^\\s\"'\\\\;&|]++|\\\\?\"[^\"]*+\"|'[^']*+'){0,8}+)\\s++){0,32}+"
+          "\\s*+(?:(?:exec|"
+              + TOOL
+              + "|\\w++=(?:[^\\s\"'\\\\;&|]++|\\\\?\"[^\"]*+\"|'[^']*+'){0,8}+)\\s++){0,32}+"
               + "((?:[^\\s;&|<>#()`=]{0,4096}/)?java)(?=\\s|$)");
 
   final String text;

@@ -13,6 +13,7 @@ import io.spillway.placement.VolumeStatus;
 import io.spillway.protocol.Ticket;
 import io.spillway.settings.Settings;
 import java.io.IOException;
+import java.nio.file.Paths;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -28,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 /** Follows containers through their states. It runs on YARN's dispatcher, so it does no I/O. */
 public final class Launches {
   static final String OPT_OUT = "SPILLWAY_DISABLED";
+
+  /** Names a file that bash reads before it runs a command. */
+  private static final String BASH_ENV = "BASH_ENV";
 
   private final Settings settings;
   private final Runtimes runtimes;
@@ -130,13 +134,10 @@ public final class Launches {
     }
     // A rolled-back container comes by again with the command that we gave it.
     if (!command.hasAgent()) {
-      Optional<List<String>> changed =
-          ready.files.anyLauncherOn(usableDirs()).flatMap(command::withAgent);
-      if (!changed.isPresent()) {
+      Optional<String> launcher = ready.files.anyLauncherOn(usableDirs());
+      if (!launcher.isPresent() || !addAgent(launch, command, launcher.get())) {
         return false;
       }
-      launch.setCommands(changed.get());
-      metrics.count(Event.AGENTS_ADDED, 1);
     }
     List<String> appDirs =
         Lists.transform(
@@ -145,6 +146,25 @@ public final class Launches {
     byte[] secret = ready.identity.secretOf(containerId);
     Ticket ticket = new Ticket(ready.port, containerId, secret, appDirs, settings.flashVolumes());
     container.getCredentials().addSecretKey(new Text(Ticket.ALIAS), ticket.toBytes());
+    return true;
+  }
+
+  /** Any other command than java may be a script that starts one, so that is prepared for. */
+  private boolean addAgent(ContainerLaunchContext launch, LaunchCommand command, String launcher) {
+    Optional<List<String>> changed = command.withAgent(launcher);
+    if (changed.isPresent()) {
+      launch.setCommands(changed.get());
+      metrics.count(Event.AGENTS_ADDED, 1);
+      return true;
+    }
+    String own = launch.getEnvironment().get(BASH_ENV);
+    if (own != null && !own.endsWith(AgentFiles.FOR_SCRIPTS)) {
+      return false;
+    }
+    launch
+        .getEnvironment()
+        .put(BASH_ENV, Paths.get(launcher).resolveSibling(AgentFiles.FOR_SCRIPTS).toString());
+    metrics.count(Event.AGENTS_OFFERED, 1);
     return true;
   }
 

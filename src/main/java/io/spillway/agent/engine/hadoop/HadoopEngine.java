@@ -41,6 +41,8 @@ public final class HadoopEngine implements Engine {
         localFiles(),
         fetches(),
         tezLocalFetches(),
+        tezOutputs(),
+        nativeCollector(),
         uploadBuffer("store/DataBlocks"),
         uploadBuffer("s3a/S3ADataBlocks"),
         loneSpills("org/apache/hadoop/mapred/MapTask$MapOutputBuffer"),
@@ -115,6 +117,33 @@ public final class HadoopEngine implements Engine {
         .hook(
             TEZ + "shuffle/LocalDiskFetchedInput",
             Hook.onEntry("getInputStream", TEZ_HOOKS + "beforeInput"));
+  }
+
+  private static HookGroup tezOutputs() {
+    return new HookGroup(Fault.HADOOP_MISMATCH)
+        .hook(
+            TEZ + "task/local/output/TezTaskOutputFiles",
+            Hook.onEntry("getSpillFileForWrite", TEZ_HOOKS + "beforeSpill"));
+  }
+
+  private static HookGroup nativeCollector() {
+    String task = "org/apache/hadoop/mapred/nativetask/";
+    String hooks = "io/spillway/agent/engine/hadoop/NativeCollectorHooks.";
+    return new HookGroup(Fault.HADOOP_MISMATCH)
+        .hook(
+            task + "util/NativeTaskOutputFiles",
+            Hook.insteadOf(
+                null,
+                hooks + "pathForWrite",
+                FS
+                    + "LocalDirAllocator.getLocalPathForWrite(Ljava/lang/String;J"
+                    + CONF
+                    + ")L"
+                    + FS
+                    + "Path;"))
+        .hook(
+            task + "handlers/NativeCollectorOnlyHandler",
+            Hook.onExit("close", hooks + "collectorClosed"));
   }
 
   /** Object stores' clients write their allocated buffers without the local filesystem. */

@@ -71,6 +71,7 @@ public final class HadoopHooks {
 
   public static @Nullable FileOutputStream open(File file, boolean append) throws IOException {
     Kind kind = kindOf(file);
+    kind = kind == Kind.SPILL && TezHooks.isUnmerged(file) ? Kind.OUTPUT : kind;
     return kind == null ? null : place(file, kind, NewFile.Proof.CHECKSUMS, append);
   }
 
@@ -80,13 +81,15 @@ public final class HadoopHooks {
 
   public static @Nullable FileInputStream read(File file) throws IOException {
     Block block = TezHooks.takeBlockOf(file);
-    return block != null && kindOf(file) == Kind.OUTPUT
+    return block != null && file.getName().equals(HadoopNames.OUTPUT) && kindOf(file) != null
         ? placer().blocks().open(block)
         : placer().reads.open(file, false);
   }
 
   public static @Nullable Boolean delete(File file) {
     Kind kind = kindOf(file);
+    File target = kind == Kind.SPILL ? placer().links.target(file) : null;
+    kind = target != null && HadoopNames.isUnmerged(target.getName()) ? Kind.OUTPUT : kind;
     return kind == null ? null : Boolean.valueOf(placer().links.delete(file, kind));
   }
 
@@ -131,7 +134,11 @@ public final class HadoopHooks {
       return null;
     }
     long hint = ALLOCATIONS.takeHint(file.getPath());
-    return placer.open(new NewFile(file, kind, path, proof), hint, append);
+    boolean unmerged = kind == Kind.OUTPUT && HadoopNames.kindOf(path) == Kind.SPILL;
+    return placer.open(
+        new NewFile(file, kind, unmerged ? path + HadoopNames.UNMERGED : path, proof),
+        hint,
+        append);
   }
 
   private static @Nullable Kind kindOf(File file) {

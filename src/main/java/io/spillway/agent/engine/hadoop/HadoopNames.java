@@ -19,7 +19,11 @@ final class HadoopNames {
   private static final Pattern FETCH =
       Pattern.compile("(attempt_[\\d_]+_src_\\d+_spill_-?\\d+|map_\\d+)\\.(out|merged)[\\w.]*");
 
-  private static final String OUTPUT = "file.out";
+  static final String OUTPUT = "file.out";
+
+  /** Ends the stored name of one of Tez's spills that is output, so that any agent may move it. */
+  static final String UNMERGED = ".unmerged";
+
   private static final String INDEX = ".index";
   private static final String CHECKSUM = ".crc";
 
@@ -49,6 +53,10 @@ final class HadoopNames {
       return Kind.SPILL;
     }
     return FETCH.matcher(name).matches() ? Kind.FETCH : null;
+  }
+
+  static boolean isUnmerged(String storedName) {
+    return storedName.startsWith(OUTPUT + UNMERGED);
   }
 
   private static boolean isTezSpillDir(String path, int end) {

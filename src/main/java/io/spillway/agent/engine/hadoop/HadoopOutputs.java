@@ -5,9 +5,11 @@ import io.spillway.agent.file.Outputs;
 import io.spillway.agent.file.Placer;
 import io.spillway.protocol.Kind;
 import io.spillway.protocol.MoveOrder;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -36,9 +38,12 @@ final class HadoopOutputs implements Outputs {
     List<File> names = new ArrayList<>();
     for (String outputDir : outputDirs) {
       for (String attempt : AppDirs.namesIn(new File(flash, outputDir))) {
-        String path = outputDir + '/' + attempt + "/file.out";
-        File name = holdsOutput(new File(flash, outputDir + '/' + attempt)) ? find(path) : null;
-        if (name != null && HadoopNames.kindOf(path) == Kind.OUTPUT) {
+        String path = outputDir + '/' + attempt + '/' + HadoopNames.OUTPUT;
+        File name =
+            holdsOutput(new File(flash, outputDir + '/' + attempt), HadoopNames.kindOf(path))
+                ? find(path)
+                : null;
+        if (name != null) {
           names.add(name);
         }
       }
@@ -59,9 +64,11 @@ final class HadoopOutputs implements Outputs {
   }
 
   /** Asking flash first spares the hard disks a search for every output that has already moved. */
-  private static boolean holdsOutput(File dirOnFlash) {
+  private static boolean holdsOutput(File dirOnFlash, @Nullable Kind byName) {
     for (String name : AppDirs.namesIn(dirOnFlash)) {
-      if (name.startsWith("file.out+")) {
+      if (byName == Kind.OUTPUT
+          ? name.startsWith(HadoopNames.OUTPUT + '+')
+          : HadoopNames.isUnmerged(name)) {
         return true;
       }
     }
@@ -79,15 +86,21 @@ final class HadoopOutputs implements Outputs {
   }
 
   // An index is a record for each partition, of offset, raw length and length, and then a checksum.
+  // Tez gives an empty partition the offset 0, so the last record may not be the last segment.
   private static long endOfLastSegment(File index) {
-    try (RandomAccessFile in = new RandomAccessFile(index, "r")) {
-      if (in.length() % INDEX_RECORD_BYTES != INDEX_CHECKSUM_BYTES) {
-        return -1;
+    long indexBytes = index.length();
+    if (indexBytes % INDEX_RECORD_BYTES != INDEX_CHECKSUM_BYTES) {
+      return -1;
+    }
+    try (DataInputStream in =
+        new DataInputStream(new BufferedInputStream(new FileInputStream(index)))) {
+      long end = 0;
+      for (long records = indexBytes / INDEX_RECORD_BYTES; records > 0; records--) {
+        long offset = in.readLong();
+        in.readLong();
+        end = Math.max(end, offset + in.readLong());
       }
-      in.seek(in.length() - INDEX_CHECKSUM_BYTES - INDEX_RECORD_BYTES);
-      long offset = in.readLong();
-      in.readLong();
-      return offset + in.readLong();
+      return end;
     } catch (IOException e) {
       return -1;
     }

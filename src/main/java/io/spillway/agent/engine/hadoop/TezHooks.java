@@ -3,11 +3,12 @@ package io.spillway.agent.engine.hadoop;
 import io.spillway.fetch.Block;
 import io.spillway.reflect.Reflect;
 import java.io.File;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tez reads output that lies on its own node straight from the file. It opens the file before it
- * says which block it wants, so these hooks note the block first.
+ * Notes what Tez knows of a file just before it opens it: which block of a local output it will
+ * read, and whether a spill is output.
  */
 public final class TezHooks {
   /**
@@ -18,7 +19,29 @@ public final class TezHooks {
 
   private static final ThreadLocal<Block> NEXT = new ThreadLocal<>();
 
+  /** A dir of Tez's is named for one output of one attempt, and the number of the spill. */
+  private static final ThreadLocal<String> UNMERGED_OUTPUT = new ThreadLocal<>();
+
   private TezHooks() {}
+
+  /** With pipelined shuffle, or with the final merge off, each spill is fetched as it is. */
+  public static @Nullable Object beforeSpill(Object files, @Nullable Object number)
+      throws IOException {
+    Object merged =
+        Reflect.call(
+            Reflect.field(files, "conf"),
+            "getBoolean",
+            "tez.runtime.enable.final-merge.in.output",
+            true);
+    UNMERGED_OUTPUT.set((Boolean) merged ? null : "/" + Reflect.field(files, "uniqueId") + '_');
+    return null;
+  }
+
+  /** Whether this thread is opening a spill that will never be merged. */
+  static boolean isUnmerged(File spill) {
+    String output = UNMERGED_OUTPUT.get();
+    return output != null && spill.getPath().contains(output);
+  }
 
   public static @Nullable Object beforeSegment(Object segment, @Nullable Object counter) {
     return expect(segment, "file", "segmentOffset", "segmentLength");

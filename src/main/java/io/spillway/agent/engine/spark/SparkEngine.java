@@ -13,10 +13,12 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Spark 3.5 and 4. Its formats have no checksums, so every read of a placed file is hooked too. */
+/** Spark 2.4 to 4. Its formats have no checksums, so every read of a placed file is hooked too. */
 public final class SparkEngine implements Engine {
   private static final String HOOKS = "io/spillway/agent/engine/spark/SparkHooks.";
   private static final String READS = "io/spillway/agent/engine/spark/SparkReadHooks.";
+  private static final String PYTHON = "io/spillway/agent/engine/spark/PythonHooks.";
+  private static final String STATE = "io/spillway/agent/engine/spark/StateHooks.";
   private static final String SPARK = "org/apache/spark/";
   private static final String FILE = "Ljava/io/File;";
   private static final String PATH = "Ljava/nio/file/Path;";
@@ -51,7 +53,48 @@ public final class SparkEngine implements Engine {
                 SPARK + "network/server/ChunkFetchRequestHandler",
                 Hook.onEntry(
                     "processFetchRequest", "io/spillway/agent/engine/spark/SparkFetchHooks.serve"));
-    return Arrays.asList(all, serving);
+    return Arrays.asList(all, serving, python(), state());
+  }
+
+  @Override
+  public void tend() {
+    files().keepMergedDirs();
+  }
+
+  private static HookGroup python() {
+    String runner = SPARK + "api/python/BasePythonRunner";
+    return new HookGroup(Fault.SPARK_MISMATCH)
+        .hook(runner, Hook.onEntry("compute", PYTHON + "beforeTask"))
+        .hook(
+            runner + "$ReaderIterator",
+            Hook.onExit("next", PYTHON + "afterRows"),
+            Hook.onExit("handleEndOfDataSection", PYTHON + "afterRows"));
+  }
+
+  private static HookGroup state() {
+    String state = SPARK + "sql/execution/streaming/state/";
+    String utils = SPARK + "util/Utils$.";
+    return new HookGroup(Fault.SPARK_MISMATCH)
+        .hook(
+            state + "StateStore$",
+            Hook.onEntry("getStateStoreProvider", STATE + "beforeStore")
+                .requiredWith("getStateStoreProvider"))
+        .hook(
+            state + "RocksDBStateStoreProvider",
+            Hook.after(
+                    null,
+                    STATE + "parentDir",
+                    utils + "getLocalDir(L" + SPARK + "SparkConf;)Ljava/lang/String;")
+                .optional(),
+            Hook.insteadOf(
+                    null,
+                    STATE + "tempDir",
+                    utils
+                        + "createExecutorLocalTempDir(L"
+                        + SPARK
+                        + "SparkConf;Ljava/lang/String;)"
+                        + FILE)
+                .optional());
   }
 
   @Override
@@ -63,6 +106,14 @@ public final class SparkEngine implements Engine {
     all.hook(
             SPARK + "storage/DiskBlockManager",
             Hook.onReturn("getFile(Ljava/lang/String;)" + FILE, HOOKS + "blockFile"),
+            Hook.after(
+                    "createLocalDirsForMergedShuffleBlocks",
+                    HOOKS + "willPush",
+                    SPARK
+                        + "util/Utils$.getConfiguredLocalDirs(L"
+                        + SPARK
+                        + "SparkConf;)[Ljava/lang/String;")
+                .optional(),
             Hook.insteadOf(
                     "createTempShuffleBlock", HOOKS + "isRandomNameTaken", "java/io/File.exists()Z")
                 .optional(),
@@ -80,6 +131,7 @@ public final class SparkEngine implements Engine {
 
   private static void hookShuffleWriters(HookGroup all) {
     String sort = SPARK + "shuffle/sort/";
+    String mergeOfSpark2 = "mergeSpills([L" + sort + "SpillInfo;" + FILE + ")[J";
     all.hook(
             SPARK + "storage/DiskBlockObjectWriter",
             StreamHooks.writes(null, OPEN),
@@ -87,31 +139,57 @@ public final class SparkEngine implements Engine {
             Hook.onEntry("commitAndGet", HOOKS + "committing").optional(),
             Hook.insteadOf("<init>", HOOKS + "lengthAtStart", "java/io/File.length()J").optional(),
             Hook.insteadOf(
-                null,
-                HOOKS + "deleteIfExists",
-                "java/nio/file/Files.deleteIfExists(" + PATH + ")Z"))
+                    null,
+                    HOOKS + "deleteIfExists",
+                    "java/nio/file/Files.deleteIfExists(" + PATH + ")Z")
+                .requiredWith("closeAndDelete"))
         .hook(
             sort + "BypassMergeSortShuffleWriter",
             Hook.after("write", HOOKS + "partitionFile", "scala/Tuple2._2()Ljava/lang/Object;"),
             Hook.after(
-                "writePartitionedData",
-                HOOKS + "writtenPartition",
-                SPARK + "storage/FileSegment.file()" + FILE),
-            StreamHooks.reads(null, READ))
-        .hook(sort + "UnsafeShuffleWriter", StreamHooks.reads(null, READ))
-        .hook(sort + "io/LocalDiskShuffleMapOutputWriter", StreamHooks.writes(null, OPEN))
+                null, HOOKS + "writtenPartition", SPARK + "storage/FileSegment.file()" + FILE),
+            StreamHooks.reads(null, READ),
+            StreamHooks.writes(null, OPEN).requiredWith("writePartitionedFile"))
+        .hook(
+            sort + "ShuffleExternalSorter",
+            Hook.onEntry("writeSortedFile", HOOKS + "beforeSortedFile").optional(),
+            Hook.after(
+                    "writeSortedFile", HOOKS + "sortedFile", "scala/Tuple2._2()Ljava/lang/Object;")
+                .optional())
+        .hook(
+            sort + "UnsafeShuffleWriter",
+            StreamHooks.reads(null, READ),
+            StreamHooks.writes(null, OPEN).requiredWith(mergeOfSpark2),
+            // Guava would rename the link alone, and the stored file would be swept up as a spill.
+            Hook.insteadOf(
+                    "mergeSpills",
+                    HOOKS + "replaceFile",
+                    "org/spark_project/guava/io/Files.move(" + FILE + FILE + ")V")
+                .requiredWith(mergeOfSpark2))
+        .hook(
+            sort + "io/LocalDiskShuffleMapOutputWriter",
+            StreamHooks.writes(null, OPEN).requiredWith("<init>"))
         .hook(
             sort + "io/LocalDiskSingleSpillMapOutputWriter",
             Hook.insteadOf(
-                "transferMapSpillFile",
-                HOOKS + "move",
-                "java/nio/file/Files.move(" + PATH + PATH + "[Ljava/nio/file/CopyOption;)" + PATH))
+                    "transferMapSpillFile",
+                    HOOKS + "move",
+                    "java/nio/file/Files.move("
+                        + PATH
+                        + PATH
+                        + "[Ljava/nio/file/CopyOption;)"
+                        + PATH)
+                .requiredWith("<init>"))
         .hook(
             SPARK + "shuffle/IndexShuffleBlockResolver",
-            StreamHooks.writes("writeMetadataFile", OPEN),
-            StreamHooks.writes("putShuffleBlockAsStream", OPEN),
+            StreamHooks.writes("writeMetadataFile", OPEN).requiredWith("writeMetadataFile"),
+            StreamHooks.writes("writeIndexFileAndCommit", OPEN)
+                .requiredWith("writeIndexFileAndCommit"),
+            StreamHooks.writes("putShuffleBlockAsStream", OPEN)
+                .requiredWith("putShuffleBlockAsStream"),
             StreamHooks.channels("putShuffleBlockAsStream"),
-            Hook.insteadOf("getMigrationBlocks", READS + "length", "java/io/File.length()J"),
+            Hook.insteadOf("getMigrationBlocks", READS + "length", "java/io/File.length()J")
+                .requiredWith("getMigrationBlocks"),
             Hook.insteadOf(
                 "getBlockData",
                 READS + "newByteChannel",
@@ -127,13 +205,14 @@ public final class SparkEngine implements Engine {
         .hook(collection + "ExternalAppendOnlyMap$DiskMapIterator", StreamHooks.reads(null, READ))
         .hook(
             SPARK + "io/NioBufferedFileInputStream",
+            StreamHooks.opensChannels("<init>", READS + "openChannel"))
+        .hook(
+            SPARK + "sql/execution/python/DiskRowQueue",
             Hook.insteadOf(
-                "<init>",
-                READS + "openChannel",
-                "java/nio/channels/FileChannel.open("
-                    + PATH
-                    + OPEN_OPTIONS
-                    + ")Ljava/nio/channels/FileChannel;"));
+                    "<init>",
+                    PYTHON + "openQueue",
+                    "java/io/FileOutputStream.<init>(Ljava/lang/String;)V")
+                .optional());
   }
 
   /** Cached blocks, and blocks that are fetched to disk or served from it. */
@@ -143,10 +222,11 @@ public final class SparkEngine implements Engine {
             SPARK + "storage/DiskStore",
             StreamHooks.writes("openForWrite", OPEN),
             Hook.insteadOf(
-                "moveFileToBlock",
-                HOOKS + "moveFile",
-                "org/apache/commons/io/FileUtils" + MOVE_FILE,
-                SPARK + "util/Utils$" + MOVE_FILE))
+                    "moveFileToBlock",
+                    HOOKS + "moveFile",
+                    "org/apache/commons/io/FileUtils" + MOVE_FILE,
+                    SPARK + "util/Utils$" + MOVE_FILE)
+                .requiredWith("moveFileToBlock"))
         .hook(
             SPARK + "storage/DiskBlockData",
             StreamHooks.reads(null, READS + "readCached"),
@@ -170,7 +250,8 @@ public final class SparkEngine implements Engine {
             StreamHooks.writes("<init>", OPEN_FETCHED))
         .hook(
             manager + "$RemoteBlockDownloadFileManager$ReferenceWithCleanup",
-            StreamHooks.deletes("cleanUp", HOOKS + "deleteFetched"))
+            // Older versions delete through the file that we gave them.
+            StreamHooks.deletes("cleanUp", HOOKS + "deleteFetched").optional())
         .hook(
             SPARK + "network/shuffle/SimpleDownloadFile$SimpleDownloadWritableChannel",
             StreamHooks.writes("<init>", OPEN_FETCHED),

@@ -13,7 +13,10 @@ import io.spillway.store.Store;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,11 @@ final class SparkFiles {
 
   /** The cached blocks that may lie behind links, by Spark's name for the block. */
   private final Map<String, File> cached = new ConcurrentHashMap<>();
+
+  /** The names of the files that look like spills, and are known to be output. */
+  private final Set<String> earlyOutputs = ConcurrentHashMap.newKeySet();
+
+  private volatile boolean pushes;
 
   SparkFiles(Placer placer) {
     this.placer = placer;
@@ -92,7 +100,7 @@ final class SparkFiles {
     }
     placer.links.move(from, to, storedPathOf(to));
     created(block);
-    if (block.kind == Kind.OUTPUT) {
+    if (!earlyOutputs.remove(from.getName()) && block.kind == Kind.OUTPUT) {
       placer.links.reportPromoted(to);
     }
     return true;
@@ -100,7 +108,35 @@ final class SparkFiles {
 
   boolean delete(File file, Kind kind) {
     cached.remove(file.getName());
+    earlyOutputs.remove(file.getName());
     return placer.links.delete(file, kind);
+  }
+
+  void markAsOutput(BlockFile spill) {
+    spill.kind = Kind.OUTPUT;
+    earlyOutputs.add(spill.getName());
+  }
+
+  /**
+   * Lets the NodeManager's shuffle service write merged files in this application's dirs on flash.
+   */
+  void openMergedDirs() {
+    pushes = true;
+    keepMergedDirs();
+  }
+
+  /** Makes those dirs again on a drive that has been emptied. */
+  void keepMergedDirs() {
+    for (int volume = 0; pushes && volume < placer.dirs.count(); volume++) {
+      File dir = new File(placer.dirs.appDir(volume), Store.MERGED_DIR);
+      try {
+        if (placer.dirs.isFlash(volume) && dir.mkdir()) {
+          Files.setPosixFilePermissions(dir.toPath(), PosixFilePermissions.fromString("rwxrwx---"));
+        }
+      } catch (IOException e) { // The service then leaves its files on the hard disks.
+        dir.delete();
+      }
+    }
   }
 
   boolean isCachedAndLost(String block) {

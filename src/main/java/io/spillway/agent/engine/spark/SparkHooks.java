@@ -10,10 +10,14 @@ import java.nio.file.CopyOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What Spark's classes call, once they are hooked, to name, write, move and delete files. */
 public final class SparkHooks {
+  /** Whether the sorted file that this thread is about to write is its task's only one. */
+  private static final ThreadLocal<Boolean> IS_ONLY_SORTED_FILE = new ThreadLocal<>();
+
   private SparkHooks() {}
 
   public static @Nullable File blockFile(File file) {
@@ -25,6 +29,25 @@ public final class SparkHooks {
       ((BlockFile) file).kind = Kind.PARTITION;
     }
     return file;
+  }
+
+  public static @Nullable Object beforeSortedFile(Object sorter, @Nullable Object isLast) {
+    IS_ONLY_SORTED_FILE.set(
+        Boolean.TRUE.equals(isLast) && ((List<?>) Reflect.field(sorter, "spills")).isEmpty());
+    return null;
+  }
+
+  /** Spark names it as a spill, and renames it to be the output. */
+  public static Object sortedFile(Object file) {
+    if (file instanceof BlockFile && Boolean.TRUE.equals(IS_ONLY_SORTED_FILE.get())) {
+      SparkEngine.files().markAsOutput((BlockFile) file);
+    }
+    return file;
+  }
+
+  public static String[] willPush(String[] dirs) {
+    SparkEngine.files().openMergedDirs();
+    return dirs;
   }
 
   // These three keep each partition's name off its hard disk, where other jobs' I/O would delay it.
@@ -86,6 +109,11 @@ public final class SparkHooks {
       deleteIfExists(to);
     }
     return SparkEngine.files().move(from.toFile(), to.toFile()) ? to : null;
+  }
+
+  public static @Nullable Object replaceFile(File from, File to) throws IOException {
+    deleteIfExists(to.toPath());
+    return moveFile(from, to);
   }
 
   public static @Nullable Object moveFile(Object utils, File from, File to) throws IOException {
