@@ -7,105 +7,34 @@ import com.google.common.collect.ObjectArrays;
 import io.spillway.jobs.RowsJob;
 import io.spillway.testing.Cli;
 import io.spillway.testing.Cluster;
-import io.spillway.testing.EngineJars;
 import io.spillway.testing.FileWatch;
 import io.spillway.testing.NodeProcess;
+import io.spillway.testing.OnSecureNode;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Puppet;
 import io.spillway.testing.RawApp;
-import io.spillway.testing.Realm;
 import io.spillway.testing.Signals;
-import io.spillway.testing.SmallDrive;
 import io.spillway.testing.Tls;
-import io.spillway.testing.Undo;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.Paths;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.PrivilegedExceptionAction;
 import java.util.Arrays;
-import java.util.Collections;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.apache.hadoop.yarn.server.nodemanager.LinuxContainerExecutor;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/**
- * Kerberos and LinuxContainerExecutor, with the NodeManager and two job users as three of the
- * system's own accounts. SPILLWAY_TEST_HADOOP_HOME may name a Hadoop whose bin/container-executor
- * and lib/native are then used. Without it a script stands in for the executor.
- */
+/** Files, sweeps and MapReduce on a secure node. */
 @Timeout(300)
 @Tag("slow")
-final class SecureIT {
-  private static final String HADOOP_HOME = System.getenv("SPILLWAY_TEST_HADOOP_HOME");
-  private static final String YARN = "daemon";
-  private static final String ANN = "bin";
-  private static final String BOB = "sys";
-  private static final String GROUP_SETTING =
-      "yarn.nodemanager.linux-container-executor.group=" + YARN;
-  private static final Undo UNDO = Undo.atExit();
-
-  private static Path home;
-  private static String classpath;
-  private static SmallDrive drive;
-  private static Realm realm;
-  private static Cluster cluster;
-  private static NodeProcess node;
-
+final class SecureIT extends OnSecureNode {
   @BeforeAll
   static void start(@TempDir Path shared) throws Exception {
-    home = shared;
-    drive = UNDO.closing(new SmallDrive(home, 64));
-    realm = UNDO.closing(new Realm(home, YARN, ANN, BOB));
-    cluster = UNDO.closing(new Cluster(home, realm.conf));
-    FileSystem.get(cluster.conf)
-        .setPermission(new org.apache.hadoop.fs.Path("/"), new FsPermission("1777"));
-    // The checkout and Maven's repository may be closed to other users.
-    Processes.run("cp", "-r", EngineJars.hadoop("3.4.2"), home.resolve("hadoop"));
-    Processes.run("cp", "-r", "target/test-classes", "target/spillway.jar", home);
-    classpath = home + "/hadoop/*:" + home + "/test-classes";
-    node = UNDO.closing(new NodeProcess(cluster.nodeSettings(drive.root.resolve("yarn"))));
-    node.hadoop = home + "/hadoop/*";
-    node.plugin = home.resolve("spillway.jar");
-    node.settings.setInt(YarnConfiguration.NM_LOG_RETAIN_SECONDS, 3600);
-    node.options.add(realm.jvmOption());
-    Collections.addAll(
-        node.launcher, "setpriv", "--reuid=" + YARN, "--regid=" + YARN, "--clear-groups");
-    Cluster.set(
-        node.settings,
-        YarnConfiguration.NM_CONTAINER_EXECUTOR + "=" + LinuxContainerExecutor.class.getName(),
-        YarnConfiguration.NM_LINUX_CONTAINER_EXECUTOR_PATH
-            + "="
-            + (HADOOP_HOME == null ? standIn() : realExecutor()),
-        GROUP_SETTING,
-        YarnConfiguration.NM_CONTAINER_LOCALIZER_JAVA_OPTS_KEY + "=-Xmx256m " + realm.jvmOption());
-    Processes.run("chmod", "a+rx", home);
-    Processes.run("chmod", "-R", "a+rX", home.resolve("kdc"), realm.keytab);
-    Processes.run("chown", YARN + ":" + YARN, drive.root, node.home);
+    prepare(shared, 64);
     node.start();
-  }
-
-  @AfterAll
-  static void stop() {
-    UNDO.close();
-  }
-
-  @AfterEach
-  void nothingIsLeft() throws Exception {
-    node.awaitEmptyDisks();
-    assertThat(node.figures())
-        .containsEntry("InternalErrors", 0L)
-        .containsEntry("HooksFailed", 0L)
-        .containsEntry("FlashReservedBytes", 0L);
   }
 
   @Test
@@ -247,36 +176,5 @@ final class SecureIT {
             .start()
             .waitFor()
         == 0;
-  }
-
-  // The script cannot be setuid, so the NodeManager may change its user, and may still not pass
-  // over any mode.
-  private static Path standIn() throws IOException {
-    Collections.addAll(node.launcher, "--inh-caps=+setuid", "--ambient-caps=+setuid");
-    return Files.copy(
-        Paths.get("src/test/sh/container-executor"), home.resolve("container-executor"));
-  }
-
-  // It runs only if no dir above its settings is open to others, as the temporary dir is.
-  private static Path realExecutor() throws Exception {
-    Path dir = Files.createTempDirectory(Paths.get("target").toAbsolutePath(), "executor");
-    UNDO.delete(dir);
-    Files.write(
-        Files.createDirectories(dir.resolve("etc/hadoop")).resolve("container-executor.cfg"),
-        Arrays.asList(GROUP_SETTING, "banned.users=root", "min.user.id=2"));
-    Path executor = dir.resolve("bin/container-executor");
-    Processes.run(
-        "install",
-        "-D",
-        "-g",
-        YARN,
-        "-m",
-        "6050",
-        HADOOP_HOME + "/bin/container-executor",
-        executor);
-    Processes.run("chmod", "755", dir);
-    Processes.run("cp", "-r", HADOOP_HOME + "/lib/native", home);
-    node.options.add("-Djava.library.path=" + home.resolve("native"));
-    return executor;
   }
 }

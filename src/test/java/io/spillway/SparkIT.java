@@ -3,6 +3,7 @@ package io.spillway;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Lists;
 import io.spillway.jobs.SparkRun;
 import io.spillway.testing.EngineJars;
 import io.spillway.testing.FileWatch;
@@ -14,11 +15,13 @@ import io.spillway.testing.SmallDrive;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,7 +62,12 @@ final class SparkIT {
   @MethodSource("runs")
   void everyWriterGivesStocksRowsAndLeavesNothing(
       int version, Flash flash, boolean coded, String javaHome) throws Exception {
-    Path jars = version == 3 ? EngineJars.spark3() : EngineJars.spark4();
+    runEveryWriter(
+        version == 3 ? EngineJars.spark3() : EngineJars.spark4(), flash, coded, javaHome);
+  }
+
+  private void runEveryWriter(Path jars, Flash flash, boolean coded, String javaHome)
+      throws Exception {
     try (SmallDrive drive = new SmallDrive(home, flash.megabytes);
         LocalService service = new LocalService(home, drive.root, 2, "");
         Signals signals = flash.signals(home, drive)) {
@@ -92,6 +100,33 @@ final class SparkIT {
         assertThat(service.metric("RescuedFiles")).isPositive();
       }
     }
+  }
+
+  static Stream<Arguments> olderSparks() {
+    List<String> versions = Lists.newArrayList("2.11:2.4.8", "2.12:3.1.3");
+    if (Boolean.getBoolean("spillway.matrix")) {
+      Collections.addAll(
+          versions,
+          "2.12:2.4.8",
+          "2.12:3.0.3",
+          "2.12:3.2.4",
+          "2.12:3.3.4",
+          "2.12:3.4.4",
+          "2.13:4.0.1");
+    }
+    return versions.stream()
+        .flatMap(
+            version ->
+                Stream.of(
+                    Arguments.of(version, Flash.ROOMY), Arguments.of(version, Flash.FILLING)));
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @MethodSource("olderSparks")
+  void soDoTheWritersOfOlderSparks(String version, Flash flash) throws Exception {
+    String javaHome = version.contains(":4.") ? THIS_JAVA : Processes.javaHome(8);
+    runEveryWriter(EngineJars.sparkCore(version), flash, false, javaHome);
   }
 
   @ParameterizedTest

@@ -11,10 +11,12 @@ import io.spillway.testing.Signals;
 import io.spillway.testing.SmallDrive;
 import java.nio.file.Path;
 import org.apache.hadoop.yarn.server.nodemanager.LocalDirsHandlerService;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A real DAG with local fetch, one task container at a time. */
@@ -65,6 +67,31 @@ final class TezIT {
           .containsEntry("AgentsAdded", 2L)
           .containsEntry("HooksFailed", 0L)
           .containsEntry("FlashReservedBytes", 0L);
+    }
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @CsvSource({"true, ROOMY", "false, FILLING"})
+  void spillsThatAreNeverMergedAreOutput(boolean pipelined, Flash flash) throws Exception {
+    try (SmallDrive drive = new SmallDrive(home, flash.megabytes);
+        Cluster cluster = new Cluster(home);
+        Signals signals = new Signals(home)) {
+      ClusterNode node = cluster.start(cluster.nodeSettings(drive.root.resolve("yarn")));
+      try (FileWatch onHdds = new FileWatch(node.home)) {
+        TezJob.run(
+            cluster,
+            signals,
+            "tez.runtime.enable.final-merge.in.output=false",
+            "tez.runtime.pipelined-shuffle.enabled=" + pipelined);
+
+        assertThat(onHdds.bytesOf("/file\\.out") == 0).isEqualTo(flash == Flash.ROOMY);
+      }
+      node.awaitEmptyDisks();
+      assertThat(node.figures().get("FlashOutputBytes")).isPositive();
+      assertThat(node.figures())
+          .containsEntry("FlashSpillBytes", 0L)
+          .containsEntry("HooksFailed", 0L);
     }
   }
 

@@ -3,6 +3,8 @@ package io.spillway.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Lists;
+import io.spillway.jobs.FlinkRun;
+import io.spillway.jobs.FlinkSort;
 import io.spillway.jobs.SparkRun;
 import io.spillway.jobs.SparkSort;
 import io.spillway.jobs.TezJob;
@@ -12,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -26,6 +29,10 @@ enum Workload {
   /** The same with maps of 4 MB and 128 reducers, so in blocks of 32 KB. */
   TEZ_SMALL_BLOCKS,
   SPARK,
+  /** The sort in PySpark, with so little memory that its workers spill. */
+  PYSPARK,
+  /** A batch sort of as many generated rows in Flink. */
+  FLINK,
   /** Hadoop's Gridmix on jobs of mixed sizes. */
   GRIDMIX,
   /** Four times as many of those jobs. */
@@ -52,6 +59,24 @@ enum Workload {
         return ToolRunner.run(conf, new TeraSort(), new String[] {INPUT, OUTPUT}) == 0;
       case SPARK:
         return succeeds(spark(cluster), "");
+      case PYSPARK:
+        return succeeds(
+            SparkRun.submitPython(
+                cluster,
+                Arrays.asList(
+                    "spark.executor.instances=1",
+                    "spark.executor.cores=4",
+                    "spark.executor.memory=1g",
+                    "spark.python.worker.memory=64m"),
+                "sort.py",
+                Arrays.asList(INPUT, OUTPUT)),
+            "");
+      case FLINK:
+        return FlinkRun.succeeds(
+            cluster,
+            Arrays.asList("taskmanager.memory.managed.size=64m"),
+            FlinkSort.class,
+            Arrays.asList("" + dataMb * 10_485L));
       default:
         return succeeds(gridmix(cluster, dataMb), "Total number of failed jobs: 0");
     }

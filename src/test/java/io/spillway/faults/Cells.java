@@ -5,16 +5,16 @@ import io.spillway.testing.DriveFault;
 import java.util.List;
 
 /** The fault matrix is too long for every build, so a seed picks a part of it. */
-final class Cells {
+public final class Cells {
   static final long SEED = Long.getLong("spillway.seed", 1);
 
-  static final List<DriveFault> FAULTS =
+  public static final List<DriveFault> FAULTS =
       ImmutableList.of(DriveFault.DIES, DriveFault.IS_WIPED, DriveFault.CRASHES_AND_IS_REPAIRED);
 
   private Cells() {}
 
   /** One of these, which goes round as {@code turn} rises; or all, with -Dspillway.matrix=true. */
-  static <T> List<T> some(List<T> choices, int turn) {
+  public static <T> List<T> some(List<T> choices, int turn) {
     if (Boolean.getBoolean("spillway.matrix")) {
       return choices;
     }

@@ -75,6 +75,12 @@ public final class PuppetTask {
       case "promise":
         leftOpen.add(fs.create(allocator.getLocalPathForWrite(name, 8 << 20, conf)));
         return "";
+      case "variables":
+        return System.getenv("JAVA_HOME")
+            + " "
+            + System.getenv("PATH")
+            + " "
+            + System.getenv("BASH_ENV");
       case "dirs":
         return System.getenv("LOCAL_DIRS") + "," + System.getenv("LOCAL_USER_DIRS");
       case "finish":

@@ -63,7 +63,9 @@ public final class SparkJob {
         readAgainWithoutExecutors(spark, stages.values(), maps);
       }
       Signals.send(signals, "holding");
-      stages.values().forEach(stage -> stage.rdd().cleanShuffleDependencies(true));
+      for (int shuffle = 0; shuffle < stages.size(); shuffle++) {
+        spark.sc().cleaner().get().doCleanupShuffle(shuffle, true);
+      }
       Signals.send(signals, "removed");
     }
   }

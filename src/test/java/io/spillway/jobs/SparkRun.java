@@ -14,6 +14,7 @@ import io.spillway.testing.Ports;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Signals;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -84,32 +85,60 @@ public final class SparkRun {
   public static ProcessBuilder submit(
       Cluster cluster, List<String> more, Class<?> main, String... arguments) throws Exception {
     Path jars = EngineJars.spark3();
-    Path job = cluster.home.resolve("job.jar");
-    String bin = System.getProperty("java.home") + "/bin/";
-    Processes.run(bin + "jar", "cf", job, "-C", "target/test-classes", "io");
-    String options = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 " + Processes.UNVERIFIED;
-    List<String> settings = new ArrayList<>(more);
-    Collections.addAll(
-        settings,
-        "spark.yarn.jars=local:" + jars + "/*",
-        "spark.yarn.populateHadoopClasspath=false",
-        "spark.yarn.am.memory=256m",
-        "spark.yarn.am.memoryOverhead=256m",
-        "spark.yarn.am.extraJavaOptions=" + options,
-        "spark.yarn.scheduler.heartbeat.interval-ms=200",
-        "spark.executor.extraJavaOptions=" + options,
-        "spark.local.dir=" + cluster.home.resolve("driver"));
-    Path confDir = cluster.writeConfDir();
-    List<String> command = Lists.newArrayList(bin + "java");
+    List<String> command = Lists.newArrayList(System.getProperty("java.home") + "/bin/java");
     command.addAll(Processes.jvmOptions());
     Collections.addAll(
-        command, "-cp", confDir + ":" + jars + "/*", "org.apache.spark.deploy.SparkSubmit");
-    Collections.addAll(command, "--master", "yarn", "--class", main.getName());
+        command,
+        "-cp",
+        cluster.writeConfDir() + ":" + jars + "/*",
+        "org.apache.spark.deploy.SparkSubmit",
+        "--class",
+        main.getName());
+    ProcessBuilder client = client(cluster, command, jars, more);
+    client.command().add(Processes.jobJar(cluster.home).toString());
+    Collections.addAll(client.command(), arguments);
+    return client;
+  }
+
+  /** PySpark's own client, which submits a script of src/test/python. */
+  public static ProcessBuilder submitPython(
+      Cluster cluster, List<String> more, String script, List<String> arguments) throws Exception {
+    Path spark = EngineJars.pyspark();
+    ProcessBuilder client =
+        client(
+            cluster, Lists.newArrayList(spark + "/bin/spark-submit"), spark.resolve("jars"), more);
+    client.command().add("src/test/python/" + script);
+    client.command().addAll(arguments);
+    client.environment().put("SPARK_HOME", spark.toString());
+    client.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    client
+        .environment()
+        .put("PYSPARK_PYTHON", Processes.run("python3", "-c", "import sys; print(sys.executable)"));
+    return client;
+  }
+
+  private static ProcessBuilder client(
+      Cluster cluster, List<String> command, Path jars, List<String> more) throws IOException {
+    String options = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 " + Processes.UNVERIFIED;
+    List<String> settings =
+        Lists.newArrayList(
+            "spark.ui.enabled=false",
+            "spark.driver.host=127.0.0.1",
+            "spark.yarn.jars=local:" + jars + "/*",
+            "spark.yarn.populateHadoopClasspath=false",
+            "spark.yarn.am.memory=256m",
+            "spark.yarn.am.memoryOverhead=256m",
+            "spark.yarn.am.extraJavaOptions=" + options,
+            "spark.yarn.scheduler.heartbeat.interval-ms=200",
+            "spark.executor.extraJavaOptions=" + options,
+            "spark.executorEnv.SPARK_LOCAL_IP=127.0.0.1",
+            "spark.sql.warehouse.dir=" + cluster.home.resolve("warehouse"),
+            "spark.local.dir=" + cluster.home.resolve("driver"));
+    settings.addAll(more);
+    Collections.addAll(command, "--master", "yarn");
     settings.forEach(setting -> Collections.addAll(command, "--conf", setting));
-    command.add(job.toString());
-    Collections.addAll(command, arguments);
     ProcessBuilder client = new ProcessBuilder(command);
-    client.environment().put("HADOOP_CONF_DIR", confDir.toString());
+    client.environment().put("HADOOP_CONF_DIR", cluster.writeConfDir().toString());
     client.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
     return client;
   }
@@ -123,6 +152,24 @@ public final class SparkRun {
     node.set(service + ".classpath", EngineJars.spark3() + "/*");
     node.setInt("spark.shuffle.service.port", port);
     return port;
+  }
+
+  /** Makes the node a merger, with Spark's jars from this dir. Returns the job's settings. */
+  public static String[] addPushBasedShuffle(Configuration node, Path jars) throws Exception {
+    int port = addShuffleService(node);
+    node.set(YarnConfiguration.NM_AUX_SERVICES + ".spark_shuffle.classpath", jars + "/*");
+    node.set(
+        "spark.shuffle.push.server.mergedShuffleFileManagerImpl",
+        "org.apache.spark.network.shuffle.RemoteBlockPushResolver");
+    return new String[] {
+      "spark.shuffle.service.enabled=true",
+      "spark.shuffle.service.port=" + port,
+      "spark.shuffle.push.enabled=true",
+      "spark.shuffle.push.mergersMinStaticThreshold=1",
+      "spark.shuffle.push.minShuffleSizeToWait=1m",
+      "spark.shuffle.push.finalize.timeout=3s",
+      "spark.serializer=org.apache.spark.serializer.KryoSerializer"
+    };
   }
 
   /** Adds what makes an idle executor leave its files to the shuffle service on this port. */

@@ -35,6 +35,7 @@ final class SizingTest {
   private final Plan plan = new Plan();
   private double fleetHddGigabytes = 2000;
   private Kind kind = Kind.SPILL;
+  private boolean withAsMuchUnplaced;
   @TempDir Path home;
 
   SizingTest() {
@@ -123,6 +124,18 @@ final class SizingTest {
   }
 
   @Test
+  void noDriveIsPromisedWhatSpillwayCannotPlace() throws IOException {
+    withAsMuchUnplaced = true;
+
+    Sizing sizing = size(400, 3200);
+
+    assertThat(sizing.drives.get(0).flashShare).isCloseTo(0.3, within(1e-6));
+    assertThat(sizing.recommendedDrive.flashShare).isCloseTo(0.5, within(1e-6));
+    assertThat(Findings.cautions(sizing))
+        .anyMatch(line -> line.startsWith("50% of the temporary bytes"));
+  }
+
+  @Test
   void costIsTheNodeAndItsDrivesOverTheWorkThatItDoes() throws IOException {
     plan.prices = new Plan.Prices(5000, 8000, 200, 100);
 
@@ -150,6 +163,7 @@ final class SizingTest {
       long bytes = hour == 12 ? noonBytes : 10 * GB;
       int keptMinutes = hour == 12 ? noonMinutes : 6;
       sampler.finished(hour, kind, bytes, 0, false);
+      sampler.finished(hour, Kind.UNKNOWN, withAsMuchUnplaced ? bytes : 0, 0, false);
       for (int past = 0; past < 60; past++) {
         if (past == keptMinutes) {
           sampler.ended(hour);

@@ -10,15 +10,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.MiniYARNCluster;
 import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 
@@ -129,6 +133,15 @@ public final class Cluster implements AutoCloseable {
 
   RMAppAttempt attemptOf(ApplicationId app) {
     return yarn.getResourceManager().getRMContext().getRMApps().get(app).getCurrentAppAttempt();
+  }
+
+  public FinalApplicationStatus awaitEnd(ApplicationId id) throws InterruptedException {
+    RMApp app = yarn.getResourceManager().getRMContext().getRMApps().get(id);
+    while (!EnumSet.of(RMAppState.FINISHED, RMAppState.FAILED, RMAppState.KILLED)
+        .contains(app.getState())) {
+      Thread.sleep(50);
+    }
+    return app.getFinalApplicationStatus();
   }
 
   public void preempt(ContainerId container) {

@@ -12,8 +12,13 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Fetches an engine's jars with Maven, into a dir of their own under target. */
+/** Fetches an engine with Maven or pip, into a dir of their own under target. */
 public final class EngineJars {
+  /** The releases on PyPI that the tests run. */
+  public static final String PYSPARK = System.getProperty("spillway.pyspark", "3.5.9");
+
+  public static final String FLINK = System.getProperty("spillway.flink", "1.20.3");
+
   private static final String SPARK_3 = "3.5.9";
   private static final String SPARK_4 = "4.3.0";
   private static final String ALONE =
@@ -36,6 +41,22 @@ public final class EngineJars {
         "spark-" + version,
         dependency("org.apache.spark:spark-yarn_2.13:" + version, ""),
         dependency("org.slf4j:slf4j-api:2.0.17", ""));
+  }
+
+  /** Enough for local mode. Takes Scala's version and Spark's, as in "2.12:3.1.3". */
+  public static Path sparkCore(String versions) throws Exception {
+    return fetch(
+        "spark-core-" + versions.replace(':', '-'),
+        dependency("org.apache.spark:spark-core_" + versions, ""));
+  }
+
+  /** The home of a whole Spark. */
+  public static Path pyspark() throws Exception {
+    return fromPyPi("pyspark", PYSPARK).resolve("pyspark");
+  }
+
+  public static Path flink() throws Exception {
+    return fromPyPi("apache-flink-libraries", FLINK).resolve("pyflink/lib");
   }
 
   /** What a NodeManager and a MapReduce job of this version need. */
@@ -81,6 +102,12 @@ public final class EngineJars {
     return jar;
   }
 
+  public static Path nativeCollector() throws Exception {
+    return fetch(
+        "nativetask",
+        dependency("org.apache.hadoop:hadoop-mapreduce-client-nativetask:3.4.2", ALONE));
+  }
+
   public static Path jmxExporter() throws Exception {
     String name = "jmx_prometheus_javaagent";
     return fetch("jmx-exporter", dependency("io.prometheus.jmx:" + name + ":1.0.1", ALONE))
@@ -98,14 +125,42 @@ public final class EngineJars {
         parts.get(0), parts.get(1), parts.get(2), more);
   }
 
+  private static Path fromPyPi(String name, String version) throws Exception {
+    return once(
+        name + "-" + version,
+        part ->
+            Processes.run(
+                "python3",
+                "-m",
+                "pip",
+                "install",
+                "-q",
+                "--no-deps",
+                "--no-compile",
+                "--no-cache-dir",
+                "--target",
+                part,
+                name + "==" + version));
+  }
+
   private static Path fetch(String name, String... dependencies) throws Exception {
+    return once(name, part -> download(part, dependencies));
+  }
+
+  private interface Download {
+    void into(Path dir) throws Exception;
+  }
+
+  private static Path once(String name, Download download) throws Exception {
     Path dir = Paths.get("target", "engines", name).toAbsolutePath();
     Path lock = Files.createDirectories(dir.getParent()).resolve("lock");
     // Tests run in two JVMs at once.
     try (FileChannel file =
         FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
       if (Files.notExists(dir) && file.lock().isValid() && Files.notExists(dir)) {
-        download(dir, dependencies);
+        Path part = Paths.get(dir + ".part");
+        download.into(part);
+        Files.move(part, dir);
       }
     }
     return dir;
@@ -119,7 +174,6 @@ public final class EngineJars {
             + String.join("", dependencies)
             + "</dependencies></project>";
     Files.write(pom, project.getBytes(UTF_8));
-    Path part = Paths.get(dir + ".part");
     Processes.run(
         "./mvnw",
         "-B",
@@ -127,7 +181,6 @@ public final class EngineJars {
         "-f",
         pom,
         "dependency:3.8.1:copy-dependencies",
-        "-DoutputDirectory=" + part);
-    Files.move(part, dir);
+        "-DoutputDirectory=" + dir);
   }
 }

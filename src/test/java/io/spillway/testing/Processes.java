@@ -17,6 +17,7 @@ import java.io.InputStream;
 import java.io.PrintStream;
 import java.net.Proxy;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -62,16 +63,23 @@ public final class Processes {
   }
 
   /**
-   * The test classpath without Spark, as a job would have it. Spillway's jar is on it, as it is on
-   * the default yarn.application.classpath.
+   * The test classpath without Spark and Flink, as a job would have it. Spillway's jar is on it, as
+   * it is on the default yarn.application.classpath.
    */
   public static String jobClasspath() {
     return Splitter.on(':')
         .splitToStream(System.getProperty("java.class.path"))
-        .filter(entry -> !entry.matches(".*(/classes|/spark-[^/]*|/scala-[^/]*)"))
+        .filter(entry -> !entry.matches(".*(/classes|/spark-[^/]*|/scala-[^/]*|/flink-[^/]*)"))
         .filter(entry -> !entry.matches(".*/(jqwik|junit|mockito|byte-buddy|archunit|assertj).*"))
         .map(entry -> new File(entry).getAbsolutePath())
         .collect(joining(":"));
+  }
+
+  /** Packs the test classes as a job's jar. */
+  public static Path jobJar(Path dir) throws IOException, InterruptedException {
+    Path jar = dir.resolve("job.jar");
+    run(System.getProperty("java.home") + "/bin/jar", "cf", jar, "-C", "target/test-classes", "io");
+    return jar;
   }
 
   /** {@link #jobClasspath} without Spillway. */

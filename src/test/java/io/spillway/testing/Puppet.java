@@ -20,7 +20,7 @@ import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 public final class Puppet {
   public final ContainerLaunchContext launch;
   private final RawApp app;
-  private final Path dir;
+  public final Path dir;
   private Container container;
 
   public Puppet(RawApp app, Path home, String classpath) throws IOException {

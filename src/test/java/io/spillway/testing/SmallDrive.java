@@ -29,7 +29,7 @@ public final class SmallDrive implements AutoCloseable {
   public final Path root;
   private final Filesystem type;
   private final Path image;
-  private final int megabytes;
+  private int megabytes;
   private boolean mounted;
   private boolean frozen;
 
@@ -74,6 +74,12 @@ public final class SmallDrive implements AutoCloseable {
     }
   }
 
+  /** Puts an empty drive of another size in its place. */
+  public void replace(int newMegabytes) throws Exception {
+    megabytes = newMegabytes;
+    replace();
+  }
+
   /** Puts an empty drive in its place. */
   public void replace() throws Exception {
     unmount();
@@ -83,7 +89,14 @@ public final class SmallDrive implements AutoCloseable {
       Processes.assumeInstalled("mkfs.xfs");
       Processes.run("mkfs.xfs", "-q", image);
     } else {
-      Processes.run("mkfs.ext4", "-q", "-b4096", "-m0", "-Jsize=4", "-N4096", image);
+      Processes.run(
+          "mkfs.ext4",
+          "-q",
+          "-b4096",
+          "-m0",
+          "-Jsize=4",
+          "-N" + Math.max(4096, 8 * megabytes),
+          image);
     }
     mount();
   }

@@ -3,6 +3,7 @@ package io.spillway.agent.file;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillway.agent.AgentParts;
+import io.spillway.agent.engine.hadoop.TezHooks;
 import io.spillway.agent.engine.spark.SparkHooks;
 import io.spillway.placement.Ceiling;
 import io.spillway.store.Store;
@@ -20,6 +21,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.tez.runtime.library.common.task.local.output.TezTaskOutputFiles;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -108,6 +111,29 @@ final class MoverTest {
 
     for (File unfinished : names.subList(9, FILES)) {
       assertThat(service.filesOn(0)).contains(unfinished.toPath().toRealPath());
+    }
+  }
+
+  @Test
+  void tezSpillsMoveOnlyIfTheyAreOutputEvenWithAnEmptyLastPartition() throws Exception {
+    List<File> names = new ArrayList<>();
+    for (int spill = 0; spill < FILES; spill++) {
+      String output = "attempt_1_0001_1_00_" + spill + "_0_10001";
+      Configuration conf = new Configuration(false);
+      conf.setBoolean("tez.runtime.enable.final-merge.in.output", spill >= 9);
+      TezHooks.beforeSpill(new TezTaskOutputFiles(conf, output, 1), null);
+      File name = parts.name("output/" + output + "_0/file.out");
+      write(parts.open(name, false), spill);
+      try (OutputStream out = parts.open(new File(name + ".index"), false)) {
+        out.write(ByteBuffer.allocate(56).putLong(16, FILE_BYTES).array());
+      }
+      names.add(name);
+    }
+
+    moveWhileReading(names);
+
+    for (File toBeMerged : names.subList(9, FILES)) {
+      assertThat(service.filesOn(0)).contains(toBeMerged.toPath().toRealPath());
     }
   }
 

@@ -40,7 +40,8 @@ final class LaunchCommandTest {
         "$JAVA_HOME/bin/java -Xmx1g Main",
         "${JAVA_HOME}/bin/java|-Xmx1g|Main",
         "|LD_LIBRARY_PATH=\\\"/a b:$LD_LIBRARY_PATH\\\"|$JAVA_HOME/bin/java|-Xmx1g|Main",
-        "  exec env A=1 B='x y' java -Xmx1g Main"
+        "  exec env A=1 B='x y' java -Xmx1g Main",
+        "/usr/bin/nice -n 3 timeout 60 taskset -c 0-1023 java -Xmx1g Main"
       })
   void addsTheAgentBeforeTheJobsOwnOptions(String parts) throws Exception {
     List<String> changed = command(parts).withAgent(launcher).get();
@@ -68,6 +69,7 @@ final class LaunchCommandTest {
         "ls;/bin/java x",
         "(/bin/java x)",
         "J=/usr/bin/java run.sh",
+        "numactl --interleave all cat /usr/bin/java",
         ""
       })
   void leavesOtherCommandsAlone(String text) {
@@ -75,7 +77,7 @@ final class LaunchCommandTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"A=1 ", "a/", "A=\"", "attempt_1_", "A='x'\\\""})
+  @ValueSource(strings = {"A=1 ", "a/", "A=\"", "attempt_1_", "nice -1 ", "A='x'\\\""})
   void copesWithAnEnormousCommand(String piece) {
     LaunchCommand command = command(Strings.repeat(piece, 500_000));
 
