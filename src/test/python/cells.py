@@ -75,7 +75,7 @@ def queue(spark: SparkSession, strike: Strike) -> bool:
     wide = spark.range(0, 6000, numPartitions=1).selectExpr("id", f"repeat(hex({noise(1)}), 160) v")
     rows = wide.withColumn("r", sql.rand(1))
     found = rows.select("v", "r", sql.udf(double, "long")("id").alias("d"))
-    totals = found.selectExpr("sum(d + crc32(concat(v, if(r < 2, '', d))))").first()
+    totals = found.selectExpr("sum(d + crc32(concat(v, if(r < 2, '', string(d)))))").first()
     return totals == wide.selectExpr("sum(2 * id + crc32(v))").first()
 
 

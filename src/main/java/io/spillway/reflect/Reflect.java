@@ -1,6 +1,9 @@
 package io.spillway.reflect;
 
 import java.io.IOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
@@ -52,6 +55,24 @@ public final class Reflect {
       }
       throw new IllegalStateException(e.getCause());
     } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /**
+   * Calls a public method that takes nothing, and returns the class of this name. Unlike {@link
+   * #call}, it works for a class whose other methods name classes that are missing.
+   */
+  public static Object get(Object receiver, String name, String resultClass) {
+    Class<?> owner = receiver instanceof Class ? (Class<?>) receiver : receiver.getClass();
+    MethodType type = MethodType.methodType(classBeside(owner, resultClass));
+    try {
+      MethodHandle method =
+          receiver instanceof Class
+              ? MethodHandles.lookup().findStatic(owner, name, type)
+              : MethodHandles.lookup().bind(receiver, name, type);
+      return method.invokeWithArguments();
+    } catch (Throwable e) {
       throw new IllegalStateException(e);
     }
   }

@@ -26,7 +26,8 @@ final class FlinkIT extends OnOneCluster {
   @Test
   void spillsShufflesAndRocksDbGetFlashAndSurviveItsLimits() throws Exception {
     try (Trial trial = new Trial(cluster, home, true, "sort", "hybrid", "join", "state")) {
-      run(trial);
+      // A TaskManager prepares for hybrid shuffle only if the cluster's settings name it.
+      run(trial, "execution.batch-shuffle-mode=ALL_EXCHANGES_HYBRID_FULL");
 
       assertThat(trial.figure("sort-ROOMY", "FlashSpillBytes")).isGreaterThan(50_000_000);
       assertThat(trial.figure("sort-ROOMY", "FlashSequentialBytes")).isGreaterThan(50_000_000);

@@ -63,6 +63,7 @@ final class Trial implements AutoCloseable {
   private final Map<String, Written> written = new LinkedHashMap<>();
   private final Set<String> struck = ConcurrentHashMap.newKeySet();
   private ClusterNode node;
+  private String agentsSaid = "";
   private int started;
   private Written before;
 
@@ -126,10 +127,12 @@ final class Trial implements AutoCloseable {
         .isEqualTo(Lists.transform(cells, cell -> cell + " right"));
     SoftAssertions softly = new SoftAssertions();
     written.forEach((cell, bytes) -> verify(cell, bytes, softly));
+    Map<String, Long> jmx = node.figures();
+    softly.assertThat(jmx.get("HooksFailed")).as("failed hooks: %s", agentsSaid).isZero();
     softly
-        .assertThat(node.figures())
-        .containsEntry("HooksFailed", 0L)
-        .containsEntry("InternalErrors", 0L);
+        .assertThat(jmx.get("InternalErrors"))
+        .as("internal errors: see target/cluster.log")
+        .isZero();
     softly.assertAll();
   }
 
@@ -168,6 +171,18 @@ final class Trial implements AutoCloseable {
     if (started > 0) {
       // Agents take two seconds to report what no hook saw.
       Thread.sleep(2100);
+      agentsSaid =
+          Processes.run(
+              "find",
+              node.context.getLocalDirsHandler().getLogDirs().get(0),
+              "-name",
+              "spillway.log",
+              "-exec",
+              "head",
+              "-n",
+              "20",
+              "{}",
+              "+");
       Written since = read();
       since.figures.replaceAll((name, value) -> value - before.figures.get(name));
       written.put(cells.get(started - 1), since);

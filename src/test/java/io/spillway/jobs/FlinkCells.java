@@ -34,8 +34,12 @@ public final class FlinkCells {
       Signals.send(signals, "next." + cell);
       Configuration conf = new Configuration();
       boolean faulty = cell.matches(".*-(DIES|IS_WIPED|CRASHES_AND_IS_REPAIRED)");
-      conf.setString("restart-strategy.type", faulty ? "exponential-delay" : "none");
+      conf.setString("restart-strategy.type", faulty ? "fixed-delay" : "none");
+      conf.setString("restart-strategy.fixed-delay.attempts", "10");
       conf.setString("execution.runtime-mode", "BATCH");
+      conf.setString(
+          "execution.batch-shuffle-mode",
+          cell.startsWith("hybrid") ? "ALL_EXCHANGES_HYBRID_FULL" : "ALL_EXCHANGES_BLOCKING");
       String result;
       try {
         result = isRight(cell, conf, signals) ? "right" : "wrong";
@@ -59,9 +63,7 @@ public final class FlinkCells {
     if (cell.startsWith("join")) {
       return joins(conf, signals, cell);
     }
-    if (cell.startsWith("hybrid")) {
-      conf.setString("execution.batch-shuffle-mode", "ALL_EXCHANGES_HYBRID_FULL");
-    }
+
     // The planner and RocksDB each unpack a library once, which is not temporary data.
     if (cell.startsWith("warm")) {
       TableEnvironment.create(conf).executeSql("SHOW TABLES");
@@ -99,17 +101,17 @@ public final class FlinkCells {
     tables.createTemporarySystemFunction("strike", new Strike(signals, cell));
     tables.executeSql(
         "CREATE TABLE t (k BIGINT, v STRING) WITH ('connector' = 'datagen', 'fields.k.kind' = 'sequence',"
-            + " 'fields.k.start' = '1', 'fields.k.end' = '60000', 'fields.v.length' = '"
+            + " 'fields.k.start' = '1', 'fields.k.end' = '120000', 'fields.v.length' = '"
             + ROW_BYTES
             + "',"
-            + " 'number-of-rows' = '60000', 'rows-per-second' = '1000000')");
+            + " 'number-of-rows' = '120000', 'rows-per-second' = '1000000')");
     tables.createTemporarySystemFunction("keep", new Recorder(signals, cell));
     tables.executeSql("CREATE TABLE nowhere (n BIGINT) WITH ('connector' = 'blackhole')");
     String query =
         "INSERT INTO nowhere SELECT /*+ SHUFFLE_HASH(a) */ keep(SUM(strike(a.k + b.k) + CHAR_LENGTH(a.v || b.v)))"
             + " FROM t AS a JOIN t AS b ON a.k = b.k";
     tables.executeSql(query).await();
-    return recorded(signals, cell) == 60_000L * 60_001 + 60_000L * 2 * ROW_BYTES;
+    return recorded(signals, cell) == 120_000L * 120_001 + 120_000L * 2 * ROW_BYTES;
   }
 
   // Flink cannot collect the rows of a job that restarts without checkpoints.

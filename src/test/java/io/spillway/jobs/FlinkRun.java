@@ -51,6 +51,13 @@ public final class FlinkRun {
             "env.java.opts.all="
                 + String.join(" ", Processes.jvmOptions())
                 + " --add-opens=java.base/java.util.concurrent=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED");
+    if (EngineJars.FLINK.startsWith("1.17")) {
+      // It does not run on Java 17.
+      settings.add(
+          "yarn.container-start-command-template="
+              + Processes.javaHome(11)
+              + "/bin/java %jvmmem% %jvmopts% %logging% %class% %args% %redirects%");
+    }
     settings.addAll(more);
     List<Object> command =
         Lists.newArrayList(

@@ -17,17 +17,12 @@ public final class Database {
   /** An engine makes its own dir inside this one at once. */
   private static final long EMPTY_NANOS = SECONDS.toNanos(10);
 
-  /** Its writes are counted up to two rounds after they were made. */
-  private static final long IDLE_NANOS = SECONDS.toNanos(4);
-
   /** The engine's own dir goes in this one. */
   public final File dir;
 
   final NativeSpace space;
   private final long madeAt = System.nanoTime();
   private volatile long sizeBytes;
-  private volatile long changedBytes;
-  private volatile long changedAt = madeAt;
   private volatile boolean ended;
 
   private Database(File dir, NativeSpace space) {
@@ -74,11 +69,6 @@ public final class Database {
     return ended || !reserveGrowth() || (space.flash && !dir.isDirectory());
   }
 
-  /** The last change in its size, or 0 if it has been idle for a while. */
-  long changedBytes() {
-    return System.nanoTime() - changedAt < IDLE_NANOS ? changedBytes : 0;
-  }
-
   /** Returns false once the engine has deleted it. */
   boolean tend() {
     // Deleting the dir fails unless it is empty.
@@ -92,8 +82,7 @@ public final class Database {
     long before = sizeBytes;
     sizeBytes = Trees.bytesUnder(dir);
     if (sizeBytes != before) {
-      changedBytes = Math.abs(sizeBytes - before);
-      changedAt = System.nanoTime();
+      space.markActive(Math.abs(sizeBytes - before));
     }
     space.holds(sizeBytes);
     if (sizeBytes > before) {

@@ -1,5 +1,7 @@
 package io.spillway.agent.file;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.spillway.agent.client.AppDirs;
 import io.spillway.agent.client.Lease;
 import io.spillway.protocol.Kind;
@@ -13,6 +15,9 @@ import java.nio.file.Files;
  * Its bytes are measured from outside, and reported afterwards.
  */
 public final class NativeSpace {
+  /** Writes are counted up to two rounds after they were made. */
+  private static final long RECENT_NANOS = SECONDS.toNanos(4);
+
   public final int volume;
   public final boolean flash;
   public final Mounting mounting;
@@ -21,6 +26,9 @@ public final class NativeSpace {
   private final Kind kind;
   private Lease lease;
   private long heldBytes;
+  private long activeBytes;
+  private long activeAt = System.nanoTime();
+  private boolean closed;
 
   NativeSpace(Placer placer, Kind kind, Lease lease) {
     this.placer = placer;
@@ -92,10 +100,21 @@ public final class NativeSpace {
   }
 
   public synchronized void wrote(long bytes) {
-    if (bytes > 0) {
+    if (bytes > 0 && !closed) {
       heldBytes += bytes;
       lease.report(bytes);
     }
+  }
+
+  /** Notes that the writer has been seen to change about this much. */
+  synchronized void markActive(long bytes) {
+    activeBytes = bytes;
+    activeAt = System.nanoTime();
+  }
+
+  /** The last such change, or 0 if it has been idle since. */
+  synchronized long recentBytes() {
+    return !closed && System.nanoTime() - activeAt < RECENT_NANOS ? activeBytes : 0;
   }
 
   public synchronized long heldBytes() {
@@ -111,6 +130,7 @@ public final class NativeSpace {
   }
 
   public synchronized void close() {
+    closed = true;
     holds(0);
     lease.leave();
   }

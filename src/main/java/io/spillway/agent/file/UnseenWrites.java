@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Counts what the container writes past Spillway's hooks. That is what the kernel says its
  * processes have written, less what has been reported already and what lies in its logs. Growth of
- * the work dir is taken from it first. The rest is put down to the databases whose size has
- * changed, or else is unknown.
+ * the work dir is taken from it first. The rest is put down to the native writers that have just
+ * been at work, or else is unknown.
  */
 public final class UnseenWrites {
   /** Less than this may be only the ends of pages, and the JVM's own statistics. */
@@ -26,6 +26,7 @@ public final class UnseenWrites {
   private final Placer placer;
   private final Queue<Database> databases = new ConcurrentLinkedQueue<>();
 
+  private volatile @Nullable NativeSpace lastMeasured;
   private @Nullable NativeSpace inWorkDir;
   private @Nullable NativeSpace unknown;
   private long workDirBytes;
@@ -43,6 +44,16 @@ public final class UnseenWrites {
 
   void add(Database database) {
     databases.add(database);
+  }
+
+  /**
+   * Reports the writes of another process. What it writes just before it ends shows only here,
+   * later.
+   */
+  public void measured(NativeSpace space, long bytes) {
+    space.wrote(bytes);
+    space.markActive(bytes);
+    lastMeasured = space;
   }
 
   /**
@@ -105,12 +116,17 @@ public final class UnseenWrites {
   }
 
   private void attribute(long bytes) {
-    Map<Database, Long> changes = new HashMap<>();
-    databases.forEach(database -> changes.put(database, database.changedBytes()));
-    long changed = changes.values().stream().mapToLong(Long::longValue).sum();
-    changes.forEach(
-        (database, change) ->
-            database.space.wrote((long) ((double) bytes * change / Math.max(1, changed))));
+    Map<NativeSpace, Long> active = new HashMap<>();
+    for (Database database : databases) {
+      active.put(database.space, database.space.recentBytes());
+    }
+    NativeSpace last = lastMeasured;
+    if (last != null) {
+      active.put(last, last.recentBytes());
+    }
+    long changed = active.values().stream().mapToLong(Long::longValue).sum();
+    active.forEach(
+        (space, recent) -> space.wrote((long) ((double) bytes * recent / Math.max(1, changed))));
     long hdds = placer.dirs.writableHdds();
     if (changed == 0 && hdds != 0) {
       unknown = unknown != null ? unknown : counter(Kind.UNKNOWN, Long.numberOfTrailingZeros(hdds));

@@ -53,9 +53,9 @@ public final class Hook {
     return new Hook(method, Site.INSTEAD_OF_CALL, target, callees);
   }
 
-  /** Passes what the callee returns through the target. */
-  public static Hook after(@Nullable String method, String target, String callee) {
-    return new Hook(method, Site.AFTER_CALL, target, callee);
+  /** Passes what any of these callees returns through the target. */
+  public static Hook after(@Nullable String method, String target, String... callees) {
+    return new Hook(method, Site.AFTER_CALL, target, callees);
   }
 
   /** Passes the value of the field with this name through the target, each time that it is read. */

@@ -72,7 +72,10 @@ public final class MergedFiles {
   /** Takes an empty file that Spark has opened. Returns null if it is left to Spark. */
   @Nullable MergedFile place(String appId, File name, FileChannel opened) {
     Merging application = applications.computeIfAbsent(appId, this::start);
-    int home = application == null ? NO_VOLUME : homeOf(name, application.session);
+    int home =
+        application == null || application.session.isClosed()
+            ? NO_VOLUME
+            : homeOf(name, application.session);
     if (application == null
         || home == NO_VOLUME
         || application.files.size() >= MAX_FILES_OF_APPLICATION) {

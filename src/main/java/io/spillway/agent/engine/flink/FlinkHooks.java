@@ -69,7 +69,7 @@ public final class FlinkHooks {
 
   /** Netty sends a file natively, past every check, and takes only the JDK's own channels. */
   public static Boolean sendsFilesDirectly(boolean wanted) {
-    return false;
+    return wanted && FlinkEngine.files().placer.dirs.isObserving();
   }
 
   /**

@@ -104,7 +104,9 @@ final class PythonDirs {
     workers.replaceAll(
         (worker, before) -> {
           long now = before == ENDED ? ENDED : ProcessTree.writtenBytes(worker);
-          space.wrote(now > before && hasSpilled(worker, sinceMillis) ? now - before : 0);
+          if (now > before && hasSpilled(worker, sinceMillis)) {
+            placer.unseenWrites.measured(space, now - before);
+          }
           return now;
         });
     if (tasks == 0) {

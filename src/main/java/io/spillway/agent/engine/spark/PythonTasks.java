@@ -21,6 +21,8 @@ final class PythonTasks {
 
   private static final int LOOKS_IN_SWEEP = 10;
 
+  private static final String ENVIRONMENT = "org.apache.spark.SparkEnv";
+
   private final Placer placer;
   private final Class<?> taskContext;
   private final PythonDirs dirs;
@@ -44,12 +46,17 @@ final class PythonTasks {
   PythonTasks(Placer placer, Class<?> spark) throws IOException {
     this.placer = placer;
     taskContext = Reflect.classBeside(spark, "org.apache.spark.TaskContext");
-    Object environment =
-        Reflect.call(Reflect.classBeside(spark, "org.apache.spark.SparkEnv"), "get");
-    Object disks = Reflect.call(Reflect.call(environment, "blockManager"), "diskBlockManager");
+    Object environment = Reflect.get(Reflect.classBeside(spark, ENVIRONMENT), "get", ENVIRONMENT);
+    Object disks =
+        Reflect.call(
+            Reflect.get(environment, "blockManager", "org.apache.spark.storage.BlockManager"),
+            "diskBlockManager");
     Object memory =
         Reflect.call(
-            Reflect.call(environment, "conf"), "getSizeAsMb", "spark.python.worker.memory", "512m");
+            Reflect.get(environment, "conf", "org.apache.spark.SparkConf"),
+            "getSizeAsMb",
+            "spark.python.worker.memory",
+            "512m");
     dirs = new PythonDirs(placer, (File[]) Reflect.call(disks, "localDirs"), (Long) memory << 20);
     Thread watcher = new Thread(this::watch, "spillway-python");
     watcher.setDaemon(true);

@@ -103,16 +103,15 @@ public final class SparkEngine implements Engine {
   }
 
   private static void hookNames(HookGroup all) {
+    String dirs = SPARK + "util/Utils$.getConfiguredLocalDirs(L" + SPARK;
     all.hook(
             SPARK + "storage/DiskBlockManager",
             Hook.onReturn("getFile(Ljava/lang/String;)" + FILE, HOOKS + "blockFile"),
             Hook.after(
                     "createLocalDirsForMergedShuffleBlocks",
                     HOOKS + "willPush",
-                    SPARK
-                        + "util/Utils$.getConfiguredLocalDirs(L"
-                        + SPARK
-                        + "SparkConf;)[Ljava/lang/String;")
+                    dirs + "SparkConf;)[Ljava/lang/String;",
+                    dirs + "ReadOnlySparkConf;)[Ljava/lang/String;")
                 .optional(),
             Hook.insteadOf(
                     "createTempShuffleBlock", HOOKS + "isRandomNameTaken", "java/io/File.exists()Z")

@@ -2,6 +2,7 @@ package io.spillway.agent.engine.spark;
 
 import static java.util.Objects.requireNonNull;
 
+import io.spillway.agent.client.AppDirs;
 import io.spillway.agent.file.DeferredStream;
 import io.spillway.agent.file.NewFile;
 import io.spillway.agent.file.PlacedStream;
@@ -130,7 +131,8 @@ final class SparkFiles {
     for (int volume = 0; pushes && volume < placer.dirs.count(); volume++) {
       File dir = new File(placer.dirs.appDir(volume), Store.MERGED_DIR);
       try {
-        if (placer.dirs.isFlash(volume) && dir.mkdir()) {
+        boolean given = (AppDirs.bit(volume) & placer.dirs.writable & placer.dirs.flash) != 0;
+        if (given && !dir.isDirectory() && dir.mkdir()) {
           Files.setPosixFilePermissions(dir.toPath(), PosixFilePermissions.fromString("rwxrwx---"));
         }
       } catch (IOException e) { // The service then leaves its files on the hard disks.
