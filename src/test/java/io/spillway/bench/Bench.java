@@ -99,7 +99,9 @@ public final class Bench implements Callable<Integer> {
               new Configuration(false));
       undo.add(cluster::close);
       sizeTasks(cluster.conf);
-      generate(cluster);
+      if (workloads.stream().anyMatch(workload -> workload != Workload.FLINK)) {
+        generate(cluster);
+      }
       boolean allWell = true;
       for (Workload workload : workloads) {
         allWell &= compare(workload, cluster, disks, undo);

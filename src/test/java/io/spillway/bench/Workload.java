@@ -21,7 +21,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.examples.terasort.TeraSort;
 import org.apache.hadoop.util.ToolRunner;
 
-/** The jobs that are timed. Each reads the same input, and says whether it succeeded. */
+/** The jobs that are timed. All but Flink's read the same input. Each says whether it succeeded. */
 enum Workload {
   TERASORT,
   /** TeraSort as a Tez DAG. */

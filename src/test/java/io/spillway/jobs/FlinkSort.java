@@ -26,7 +26,7 @@ public final class FlinkSort {
             .keyBy(row -> row.f0, Types.LONG)
             .reduce((first, second) -> first)
             .filter(row -> row.f0 % 1000 == 0)
-            .executeAndCollect(Integer.MAX_VALUE)
+            .executeAndCollect((int) (rows / 1000 + 1))
             .size();
     if (counted != rows / 1000) {
       throw new IllegalStateException(counted + " rows of every thousand came through");
