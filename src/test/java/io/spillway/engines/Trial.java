@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.spillway.faults.Cells;
+import io.spillway.protocol.Ticket;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.ClusterNode;
 import io.spillway.testing.DriveFault;
@@ -198,6 +199,18 @@ final class Trial implements AutoCloseable {
       replaceFlash((int) (written.get(cell.replace(QUARTER, ROOMY)).real() / 4) >> 20);
     } else if (faultOf(cell).isPresent()) {
       replaceFlash(FLASH_MB);
+      // A container that was launched during the last fault keeps to the hard disks for life.
+      node.context
+          .getContainers()
+          .forEach(
+              (id, container) -> {
+                if (container.isRunning()
+                    && ""
+                        .equals(
+                            container.getLaunchContext().getEnvironment().get(Ticket.FLASH_DIRS))) {
+                  cluster.preempt(id);
+                }
+              });
     }
   }
 

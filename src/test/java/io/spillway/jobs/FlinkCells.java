@@ -35,7 +35,7 @@ public final class FlinkCells {
       Configuration conf = new Configuration();
       boolean faulty = cell.matches(".*-(DIES|IS_WIPED|CRASHES_AND_IS_REPAIRED)");
       conf.setString("restart-strategy.type", faulty ? "fixed-delay" : "none");
-      conf.setString("restart-strategy.fixed-delay.attempts", "10");
+      conf.setString("restart-strategy.fixed-delay.attempts", "30");
       conf.setString("execution.runtime-mode", "BATCH");
       conf.setString(
           "execution.batch-shuffle-mode",

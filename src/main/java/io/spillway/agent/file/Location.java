@@ -97,7 +97,10 @@ final class Location {
 
   /** Puts the length in the stored file's name, if its readers go by that. */
   void stamp(long length) throws IOException {
-    checkMount();
+    // Flink also closes files while it cleans up, where it does not expect an error.
+    if (file.proof != NewFile.Proof.MOUNT) {
+      checkMount();
+    }
     if (needsLink()) {
       Stamp stamp = Drives.stampOf(path).withLength(length);
       File stamped = new File(Stamp.removeFrom(path.getPath()) + stamp);

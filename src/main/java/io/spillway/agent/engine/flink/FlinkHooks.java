@@ -91,14 +91,20 @@ public final class FlinkHooks {
       if (!Reflect.call(partition.getValue(), "getPartitionType")
           .toString()
           .startsWith("PIPELINED")) {
-        Reflect.call(
-            manager,
-            "releasePartition",
-            partition.getKey(),
-            new IOException("A flash drive was lost"));
+        release(manager, partition.getKey());
       }
     }
     return null;
+  }
+
+  private static void release(Object manager, Object partition) throws IOException {
+    Reflect.requireMethod(manager.getClass(), "releasePartition", 2);
+    try {
+      Reflect.call(
+          manager, "releasePartition", partition, new IOException("A flash drive was lost"));
+    } catch (
+        IllegalStateException e) { // Flink has forgotten it before it failed to close its files.
+    }
   }
 
   /** Local recovery keeps hard links to a database's files. Across filesystems each is a copy. */
