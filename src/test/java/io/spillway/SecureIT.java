@@ -138,13 +138,7 @@ final class SecureIT extends OnSecureNode {
 
   private static void runMapReduceAsAnn(Signals signals, String... more) throws Exception {
     assumeTrue(HADOOP_HOME != null, "secure shuffle takes Hadoop's native library");
-    String options =
-        "-Xmx256m -Djava.library.path="
-            + home.resolve("native")
-            + " "
-            + realm.jvmOption()
-            + " "
-            + String.join(" ", Processes.jvmOptions());
+    String options = jobOptions();
     String[] settings = {
       "mapreduce.application.classpath=" + classpath,
       "yarn.application.classpath=" + classpath,

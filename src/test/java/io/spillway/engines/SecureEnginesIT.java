@@ -94,13 +94,7 @@ final class SecureEnginesIT extends OnSecureNode {
       }
     }
     Processes.run("chmod", "-R", "a+rX", jars);
-    String options =
-        "-Xmx256m -Djava.library.path="
-            + home.resolve("native")
-            + " "
-            + realm.jvmOption()
-            + " "
-            + String.join(" ", Processes.jvmOptions());
+    String options = jobOptions();
     try (Signals signals = new Signals(home);
         FileWatch flash = new FileWatch(drive.root);
         FileWatch hdds = new FileWatch(node.home)) {

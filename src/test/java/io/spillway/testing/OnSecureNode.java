@@ -84,6 +84,16 @@ public abstract class OnSecureNode {
         .containsEntry("FlashReservedBytes", 0L);
   }
 
+  /** What the JVMs of a job need on this node. */
+  protected static String jobOptions() {
+    return "-Xmx256m -Djava.library.path="
+        + home.resolve("native")
+        + " "
+        + realm.jvmOption()
+        + " "
+        + String.join(" ", Processes.jvmOptions());
+  }
+
   // The script cannot be setuid, so the NodeManager may change its user, and may still not pass
   // over any mode.
   private static Path standIn() throws IOException {
