@@ -18,10 +18,13 @@
   </licenses>
 
   <properties>
+    <!-- The jar is loaded by Hadoop 2.10 and by jobs on Java 8. So are the tests' jobs. -->
     <maven.compiler.release>8</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
-    <hadoop.version>3.4.2</hadoop.version>
+    <!-- The newest Hadoop that runs on both Java 8 and Java 25, as the tests' jobs do. -->
+    <hadoop.version>3.4.3</hadoop.version>
+    <hadoop.tools.version>3.4.2</hadoop.tools.version>
     <spark3.version>3.5.9</spark3.version>
     <flink.version>1.17.2</flink.version>
     <tez.version>0.10.5</tez.version>
@@ -97,7 +100,7 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
-      <version>5.14.5</version>
+      <version>6.1.3</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -109,7 +112,7 @@
     <dependency>
       <groupId>org.mockito</groupId>
       <artifactId>mockito-core</artifactId>
-      <version>5.24.0</version>
+      <version>5.25.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -146,21 +149,21 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-mapreduce-examples</artifactId>
-      <version>${hadoop.version}</version>
+      <version>${hadoop.tools.version}</version>
       <scope>test</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-gridmix</artifactId>
-      <version>${hadoop.version}</version>
+      <version>${hadoop.tools.version}</version>
       <scope>test</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-rumen</artifactId>
-      <version>${hadoop.version}</version>
+      <version>${hadoop.tools.version}</version>
       <scope>test</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
@@ -281,12 +284,27 @@
     </resources>
     <plugins>
       <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <goals><goal>enforce</goal></goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion><version>[25,)</version></requireJavaVersion>
+                <requireMavenVersion><version>[3.10,)</version></requireMavenVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-resources-plugin</artifactId>
-        <version>3.3.1</version>
+        <version>3.5.0</version>
       </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.14.1</version>
+        <version>3.16.0</version>
         <configuration>
           <showWarnings>true</showWarnings>
           <failOnWarning>true</failOnWarning>
@@ -294,12 +312,12 @@
             <path>
               <groupId>com.google.errorprone</groupId>
               <artifactId>error_prone_core</artifactId>
-              <version>2.42.0</version>
+              <version>2.54.0</version>
             </path>
             <path>
               <groupId>com.uber.nullaway</groupId>
               <artifactId>nullaway</artifactId>
-              <version>0.13.2</version>
+              <version>0.14.4</version>
             </path>
           </annotationProcessorPaths>
         </configuration>
@@ -322,7 +340,8 @@
                 <arg>-Xlint:-options</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>${errorprone} -Xep:NullAway:OFF</arg>
+                <!-- JdkObsolete asks for charset overloads that Java 8 lacks. -->
+                <arg>${errorprone} -Xep:NullAway:OFF -Xep:JdkObsolete:OFF</arg>
               </compilerArgs>
             </configuration>
           </execution>
@@ -330,11 +349,11 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.5.4</version>
+        <version>3.7.0</version>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
-        <version>3.4.2</version>
+        <version>3.5.1</version>
         <configuration>
           <forceCreation>true</forceCreation>
           <archive><manifest><mainClass>io.spillway.cli.Main</mainClass></manifest></archive>
@@ -342,7 +361,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.1</version>
+        <version>3.6.2</version>
         <executions>
           <!-- The agent's jar shares no class name with the plugin's, which is often on a job's classpath. -->
           <execution>
@@ -447,13 +466,15 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.5.4</version>
+        <version>3.7.0</version>
         <configuration>
           <argLine>${cluster.jvm} -XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</argLine>
           <!-- Behind the shaded jar, for the agent's classes, which that jar holds only as a resource. -->
           <additionalClasspathElements>${project.build.outputDirectory}</additionalClasspathElements>
           <excludedGroups>${excluded.suites}</excludedGroups>
           <groups>${included.suites}</groups>
+          <!-- The embedded NodeManagers pass it on to their containers. -->
+          <environmentVariables><JAVA_HOME>${java.home}</JAVA_HOME></environmentVariables>
           <forkCount>2</forkCount>
           <runOrder>alphabetical</runOrder>
           <reuseForks>false</reuseForks>
@@ -467,10 +488,10 @@
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
-        <version>3.5.0</version>
+        <version>3.12.0</version>
         <configuration>
           <java>
-            <googleJavaFormat><version>1.28.0</version></googleJavaFormat>
+            <googleJavaFormat><version>2.0.0</version></googleJavaFormat>
           </java>
         </configuration>
         <executions>
@@ -479,7 +500,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
+        <version>3.11.0</version>
       </plugin>
     </plugins>
   </build>

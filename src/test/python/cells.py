@@ -8,9 +8,9 @@ import random
 import sys
 import time
 import zlib
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Callable, Iterable, Iterator
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
@@ -18,8 +18,8 @@ from pyspark.sql import functions as sql
 ROW_BYTES = 1000
 ROWS = int(os.environ.get("ROWS", "100000"))
 
-Row = tuple[int, bytes]
-Strike = Callable[[], None]
+type Row = tuple[int, bytes]
+type Strike = Callable[[], None]
 
 
 def send(signals: Path, name: str) -> None:
@@ -76,7 +76,7 @@ def queue(spark: SparkSession, strike: Strike) -> bool:
     rows = wide.withColumn("r", sql.rand(1))
     found = rows.select("v", "r", sql.udf(double, "long")("id").alias("d"))
     totals = found.selectExpr("sum(d + crc32(concat(v, if(r < 2, '', string(d)))))").first()
-    return totals == wide.selectExpr("sum(2 * id + crc32(v))").first()
+    return bool(totals == wide.selectExpr("sum(2 * id + crc32(v))").first())
 
 
 def state(spark: SparkSession, strike: Strike, rows: int = 20_000) -> bool:

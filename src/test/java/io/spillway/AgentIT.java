@@ -35,6 +35,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The shipped agent in real JVMs, on a real small drive. */
 @Timeout(120)
@@ -171,10 +172,12 @@ final class AgentIT {
     assertThat(service.filesOn(0, 1, 2)).isEmpty();
   }
 
-  @Test
-  void filesOfUserCodeBehaveAsOnAHardDisk() throws Exception {
+  @ParameterizedTest
+  @ValueSource(ints = {17, 25})
+  void filesOfUserCodeBehaveAsOnAHardDisk(int java) throws Exception {
     ProcessBuilder job =
-        service.container(THIS_JAVA, true, Processes.jobClasspath(), UserCodeJob.class.getName());
+        service.container(
+            Processes.javaHome(java), true, Processes.jobClasspath(), UserCodeJob.class.getName());
     job.environment().keySet().removeIf(name -> name.matches("LANG.*|LC_.*"));
 
     // Java warns of the security manager there.

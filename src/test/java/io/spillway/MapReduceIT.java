@@ -104,12 +104,11 @@ final class MapReduceIT {
       ClusterNode node = cluster.start(settings);
       Sort sort = new Sort(cluster, MEGABYTES);
       FutureTask<Void> filler =
-          new FutureTask<>(
-              () -> {
-                Processes.await("the first spill", () -> flash.bytesOf("_spill_") > 0);
-                drive.fill();
-                return null;
-              });
+          new FutureTask<>(() -> {
+            Processes.await("the first spill", () -> flash.bytesOf("_spill_") > 0);
+            drive.fill();
+            return null;
+          });
       new Thread(filler).start();
 
       sort.run();

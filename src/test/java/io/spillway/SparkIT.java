@@ -46,8 +46,9 @@ final class SparkIT {
   static Stream<Arguments> runs() throws Exception {
     List<Arguments> runs = new ArrayList<>();
     for (Flash flash : Flash.values()) {
-      runs.add(Arguments.of(3, flash, true, THIS_JAVA));
       runs.add(Arguments.of(4, flash, false, THIS_JAVA));
+      Processes.findJavaHome(17)
+          .ifPresent(java17 -> runs.add(Arguments.of(3, flash, true, java17)));
     }
     for (String javaHome : Processes.javaHomes()) {
       // Spark 3.5 does not run on Java 24 and newer, nor Spark 4 on Java older than 17.
@@ -115,17 +116,15 @@ final class SparkIT {
           "2.13:4.0.1");
     }
     return versions.stream()
-        .flatMap(
-            version ->
-                Stream.of(
-                    Arguments.of(version, Flash.ROOMY), Arguments.of(version, Flash.FILLING)));
+        .flatMap(version ->
+            Stream.of(Arguments.of(version, Flash.ROOMY), Arguments.of(version, Flash.FILLING)));
   }
 
   @Tag("slow")
   @ParameterizedTest
   @MethodSource("olderSparks")
   void soDoTheWritersOfOlderSparks(String version, Flash flash) throws Exception {
-    String javaHome = version.contains(":4.") ? THIS_JAVA : Processes.javaHome(8);
+    String javaHome = Processes.javaHome(version.contains(":4.") ? 17 : 8);
     runEveryWriter(EngineJars.sparkCore(version), flash, false, javaHome);
   }
 
@@ -144,7 +143,7 @@ final class SparkIT {
             }
           });
 
-      SparkRun run = SparkRun.local(service, THIS_JAVA, jars, true, false, signals);
+      SparkRun run = SparkRun.local(service, EngineJars.javaFor(jars), jars, true, false, signals);
 
       assertThat(run.results()).isEqualTo(stock);
       assertThat(run.output).containsPattern("Lost task.*Partition file .* was lost");
@@ -158,7 +157,7 @@ final class SparkIT {
         Signals signals = new Signals(home);
         FileWatch disks = new FileWatch(home)) {
 
-      SparkRun run = SparkRun.local(service, THIS_JAVA, EngineJars.spark3(), true, false, signals);
+      SparkRun run = SparkRun.local(service, THIS_JAVA, EngineJars.spark4(), true, false, signals);
 
       assertThat(run.results()).isEqualTo(stock);
       assertThat(disks.bytesOf("/spillway-v")).isZero();

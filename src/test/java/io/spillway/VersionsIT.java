@@ -35,14 +35,14 @@ final class VersionsIT extends OnOneCluster {
   /** The node's Hadoop and Java, then the job's. CI runs the first three, and bin/matrix all. */
   private static final String[] MATRIX = {
     "2.10.2 8 2.10.2 8",
-    "3.5.0 17 3.5.0 17",
+    "3.5.0 25 3.5.0 25",
     "3.5.0 17 2.10.2 8",
     "3.3.6 8 3.3.6 8",
     "3.3.6 11 3.3.6 11",
     "3.4.2 8 3.4.2 8",
     "3.4.2 11 3.4.2 11",
     "3.4.2 17 3.4.2 17",
-    "3.5.0 21 3.5.0 21",
+    "3.5.0 17 3.5.0 17",
     "3.3.6 8 3.5.0 17",
   };
 

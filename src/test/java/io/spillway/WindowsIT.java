@@ -46,7 +46,7 @@ final class WindowsIT extends OnOneCluster {
 
   @TempDir Path home;
 
-  private enum SparkReader {
+  enum SparkReader {
     SHUFFLE_SERVICE(true, false),
     HOST_LOCAL(true, true),
     OTHER_EXECUTOR(false, false);

@@ -60,12 +60,11 @@ final class Check extends Subcommand {
     found.notes.forEach(note -> out().println("Note: " + Format.plain(note)));
     if (!found.linesToSet.isEmpty()) {
       out().printf("%nSet these in yarn-site.xml, in place of any of the same name:%n%n");
-      found.linesToSet.forEach(
-          (name, value) ->
-              out()
-                  .printf(
-                      "  <property>%n    <name>%s</name>%n    <value>%s</value>%n  </property>%n",
-                      name, XmlEscapers.xmlContentEscaper().escape(value)));
+      found.linesToSet.forEach((name, value) ->
+          out()
+              .printf(
+                  "  <property>%n    <name>%s</name>%n    <value>%s</value>%n  </property>%n",
+                  name, XmlEscapers.xmlContentEscaper().escape(value)));
       out().println();
     }
     out()

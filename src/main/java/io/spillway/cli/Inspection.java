@@ -132,17 +132,16 @@ final class Inspection {
       conf.getTrimmedStringCollection(key)
           .forEach(dir -> others.put(dir.replaceFirst("^file:", ""), key));
     }
-    others.forEach(
-        (dir, key) -> {
-          long device = new Disk(dir, false).device;
-          if (device != NO_DEVICE && flash.stream().anyMatch(disk -> disk.device == device)) {
-            notes.add(
-                key
-                    + ": "
-                    + dir
-                    + " is on the flash drive, and would be lost or filled with it. Move it to a hard disk.");
-          }
-        });
+    others.forEach((dir, key) -> {
+      long device = new Disk(dir, false).device;
+      if (device != NO_DEVICE && flash.stream().anyMatch(disk -> disk.device == device)) {
+        notes.add(
+            key
+                + ": "
+                + dir
+                + " is on the flash drive, and would be lost or filled with it. Move it to a hard disk.");
+      }
+    });
     if (settings.flashVolumes() == 0) {
       List<String> likely =
           localDirs.stream()

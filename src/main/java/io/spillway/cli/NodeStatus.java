@@ -136,10 +136,8 @@ final class NodeStatus {
     jmx.keySet().stream()
         .filter(name -> name.startsWith(OVERFLOW_COUNTERS) && figure(jmx, name) > 0)
         .sorted(Comparator.comparingLong(name -> -figure(jmx, name)))
-        .forEach(
-            name ->
-                overflowsByReason.put(
-                    name.substring(OVERFLOW_COUNTERS.length()), figure(jmx, name)));
+        .forEach(name ->
+            overflowsByReason.put(name.substring(OVERFLOW_COUNTERS.length()), figure(jmx, name)));
     for (int number = 1; jmx.has("tag.Dir." + number); number++) {
       dirs.add(new Dir(jmx, number));
     }

@@ -147,12 +147,10 @@ final class Status extends Subcommand {
   private void printTotals(NodeStatus status) {
     String reasons =
         status.overflowsByReason.entrySet().stream()
-            .map(
-                reason ->
-                    Format.of(
-                            CaseFormat.UPPER_CAMEL.to(CaseFormat.UPPER_UNDERSCORE, reason.getKey()))
-                        + " "
-                        + reason.getValue())
+            .map(reason ->
+                Format.of(CaseFormat.UPPER_CAMEL.to(CaseFormat.UPPER_UNDERSCORE, reason.getKey()))
+                    + " "
+                    + reason.getValue())
             .collect(joining(", "));
     table(
         Arrays.asList(

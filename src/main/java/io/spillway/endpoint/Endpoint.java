@@ -123,7 +123,7 @@ public final class Endpoint implements Closeable {
         for (Iterator<SelectionKey> ready = selector.selectedKeys().iterator(); ready.hasNext(); ) {
           SelectionKey key = ready.next();
           ready.remove();
-          if (key.channel() == server) {
+          if (key.channel().equals(server)) {
             accept(key);
           } else if (key.isValid()) {
             serve(key);

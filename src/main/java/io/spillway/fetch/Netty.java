@@ -69,6 +69,7 @@ public abstract class Netty {
     @Nullable Object call(Method method, Object[] arguments) throws Exception;
   }
 
+  @SuppressWarnings("ReferenceEquality") // It is the proxy's own equals.
   static Object implement(Class<?> type, Behaviour behaviour) {
     return java.lang.reflect.Proxy.newProxyInstance(
         type.getClassLoader(),

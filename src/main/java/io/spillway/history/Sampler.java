@@ -119,11 +119,8 @@ public final class Sampler implements Journal {
   @Override
   public synchronized void promoted(int application, long bytes) {
     List<Sample> samples = dequeue(queue(application, Kind.SPILL), bytes);
-    samples.forEach(
-        sample ->
-            add(
-                new FileEvent(
-                    FileEvent.Type.PROMOTED, clockMillis.getAsLong(), sample.written.id)));
+    samples.forEach(sample ->
+        add(new FileEvent(FileEvent.Type.PROMOTED, clockMillis.getAsLong(), sample.written.id)));
     enqueue(queue(application, Kind.OUTPUT), bytes, samples);
   }
 
@@ -158,17 +155,15 @@ public final class Sampler implements Journal {
     List<FileEvent> drained = events;
     events = new ArrayList<>();
     if (lastOfFile) {
-      queues.forEach(
-          (application, byKind) ->
-              byKind.forEach(
-                  (kind, queue) -> {
-                    for (Sample sample : queue.samples) {
-                      FileEvent written = sample.written;
-                      add(
-                          new FileEvent(FileEvent.Type.HELD, minute.endMillis, written.id)
-                              .of(application, kind, written.bytes, written.segments));
-                    }
-                  }));
+      queues.forEach((application, byKind) ->
+          byKind.forEach((kind, queue) -> {
+            for (Sample sample : queue.samples) {
+              FileEvent written = sample.written;
+              add(
+                  new FileEvent(FileEvent.Type.HELD, minute.endMillis, written.id)
+                      .of(application, kind, written.bytes, written.segments));
+            }
+          }));
     }
     return drained;
   }

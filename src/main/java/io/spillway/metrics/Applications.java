@@ -80,9 +80,8 @@ public final class Applications implements ApplicationsMXBean {
         app.writtenBytes.keySet().stream()
             .filter(Reason::isOverflow)
             .sorted(Comparator.comparingLong(app::written).reversed())
-            .map(
-                reason ->
-                    Format.of(reason.name()) + " " + Format.bytes((double) app.written(reason)))
+            .map(reason ->
+                Format.of(reason.name()) + " " + Format.bytes((double) app.written(reason)))
             .collect(joining(", "));
     return who
         + Format.bytes((double) app.written(Reason.FLASH_HAS_ROOM))

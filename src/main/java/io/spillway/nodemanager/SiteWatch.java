@@ -88,12 +88,11 @@ final class SiteWatch {
     }
     Configuration changed = new Configuration(started);
     liveValues(files.get())
-        .forEach(
-            (key, value) -> {
-              if (!value.equals(inFilesAtStart.get(key))) {
-                changed.set(key, value);
-              }
-            });
+        .forEach((key, value) -> {
+          if (!value.equals(inFilesAtStart.get(key))) {
+            changed.set(key, value);
+          }
+        });
     return changed;
   }
 

@@ -75,18 +75,13 @@ final class PageSection {
     long spanMillis = periods.get(periods.size() - 1).startMillis - firstMillis;
     double[] positions =
         periods.stream()
-            .mapToDouble(
-                period ->
-                    spanMillis == 0
-                        ? MIDDLE
-                        : (double) (period.startMillis - firstMillis) / spanMillis)
+            .mapToDouble(period ->
+                spanMillis == 0 ? MIDDLE : (double) (period.startMillis - firstMillis) / spanMillis)
             .toArray();
-    LEVELS.forEach(
-        (name, level) -> {
-          section.chart.line(name, positions, periods.stream().mapToDouble(level).toArray());
-          section.rows.add(
-              0, Arrays.asList(name, bytes(level.applyAsDouble(sizing.temporaryBytes))));
-        });
+    LEVELS.forEach((name, level) -> {
+      section.chart.line(name, positions, periods.stream().mapToDouble(level).toArray());
+      section.rows.add(0, Arrays.asList(name, bytes(level.applyAsDouble(sizing.temporaryBytes))));
+    });
     for (double position : spanMillis == 0 ? new double[] {MIDDLE} : QUARTERS) {
       section.chart.tick(
           position,
@@ -105,17 +100,16 @@ final class PageSection {
       tiers.put("Flash", sizing.flash);
     }
     int bars = tiers.size() + 1;
-    tiers.forEach(
-        (name, load) -> {
-          section.chart.bar(bars, name, load.utilisation.p95, percent(load.utilisation.p95), false);
-          section.rows.add(
-              Arrays.asList(
-                  name,
-                  number(load.drivesPerNode),
-                  rate(load.bytesPerSecond, value -> bytes(value) + "/s"),
-                  rate(load.operationsPerSecond, Format::number),
-                  rate(load.utilisation, Format::percent)));
-        });
+    tiers.forEach((name, load) -> {
+      section.chart.bar(bars, name, load.utilisation.p95, percent(load.utilisation.p95), false);
+      section.rows.add(
+          Arrays.asList(
+              name,
+              number(load.drivesPerNode),
+              rate(load.bytesPerSecond, value -> bytes(value) + "/s"),
+              rate(load.operationsPerSecond, Format::number),
+              rate(load.utilisation, Format::percent)));
+    });
     Sizing.Rate cpu = sizing.cpuUtilisation;
     section.chart.bar(bars, "CPU", cpu.p95, percent(cpu.p95), false);
     section.rows.add(Arrays.asList("CPU", "", "", "", rate(cpu, Format::percent)));

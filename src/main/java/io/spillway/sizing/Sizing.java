@@ -158,10 +158,9 @@ public final class Sizing {
     temporaryBytes = new Levels(fleet.temporaryBytes, scale);
     fullestNode = fleet.fullestNode;
     new TreeMap<>(fleet.timeline.periods)
-        .forEach(
-            (period, values) ->
-                temporaryBytesOverTime.add(
-                    new Period(period * fleet.timeline.periodMillis, values, scale)));
+        .forEach((period, values) ->
+            temporaryBytesOverTime.add(
+                new Period(period * fleet.timeline.periodMillis, values, scale)));
     double written = fleet.total(Figure.WRITTEN_BYTES);
     writtenBytesPerDay = written / nodeDays * scale;
     enduranceBytesOverFiveYears = writtenBytesPerDay * WARRANTY_DAYS;
@@ -185,11 +184,10 @@ public final class Sizing {
     }
     Drive drive =
         drives.stream()
-            .filter(
-                each ->
-                    written > 0
-                        && each.flashShare >= plan.wantedFlashShare * (1 - unplacedShare)
-                        && each.driveWritesPerDay <= plan.ratedDriveWritesPerDay)
+            .filter(each ->
+                written > 0
+                    && each.flashShare >= plan.wantedFlashShare * (1 - unplacedShare)
+                    && each.driveWritesPerDay <= plan.ratedDriveWritesPerDay)
             .findFirst()
             .orElse(null);
     recommendedDrive = drive;

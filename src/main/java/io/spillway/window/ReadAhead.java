@@ -140,11 +140,10 @@ public final class ReadAhead implements BlockSource, AutoCloseable {
     reading.forEach(ledger::outputRead);
     hdds.values().forEach(hdd -> hdd.queue.getPastStuckJobs());
     List<VolumeStatus> volumes = ledger.status();
-    planner.sweep(
-        volume -> {
-          VolumeStatus drive = volumes.get(volume);
-          return drive.draining || !(drive.health.isReadable() || drive.health == Health.SILENT);
-        });
+    planner.sweep(volume -> {
+      VolumeStatus drive = volumes.get(volume);
+      return drive.draining || !(drive.health.isReadable() || drive.health == Health.SILENT);
+    });
   }
 
   /** Deletes what earlier NodeManagers and faults have left on a drive. It waits if that hangs. */

@@ -69,12 +69,11 @@ final class WindowStore {
   /** Ends a window that has a file. */
   void free(Output output, Window window) {
     wasted(output, window.unfetchedBytes());
-    deleter.execute(
-        () -> {
-          on(window.volume).delete(window.id);
-          output.app.space.freed(window.volume, window.length);
-          windows.decrementAndGet();
-        });
+    deleter.execute(() -> {
+      on(window.volume).delete(window.id);
+      output.app.space.freed(window.volume, window.length);
+      windows.decrementAndGet();
+    });
   }
 
   /** Ends a window that never had one. */

@@ -126,9 +126,8 @@ public final class Bench implements Callable<Integer> {
       seconds.forEach(
           (layout, taken) -> speedUps.get(layout).add(seconds.get(layouts.get(0)) / taken));
     }
-    speedUps.forEach(
-        (layout, spread) ->
-            out.printf("%s %-8s speed against %s: %s%n", workload, layout, layouts.get(0), spread));
+    speedUps.forEach((layout, spread) ->
+        out.printf("%s %-8s speed against %s: %s%n", workload, layout, layouts.get(0), spread));
     return allWell;
   }
 

@@ -122,7 +122,8 @@ final class Disks {
   private static Path compile(String name, String flags) throws Exception {
     Path program = Paths.get("target", name).toAbsolutePath();
     List<Object> command =
-        Lists.newArrayList("gcc", "-O2", "src/test/c/" + name + ".c", "-o", program);
+        Lists.newArrayList(
+            "gcc", "-std=c23", "-O2", "-Wall", "src/test/c/" + name + ".c", "-o", program);
     Splitter.on(' ').omitEmptyStrings().split(flags).forEach(command::add);
     Processes.run(command.toArray());
     return program;

@@ -61,21 +61,19 @@ public final class Demo {
                 "file\\.out$",
                 "reduce input",
                 "/map_[0-9]+\\.out(\\.merged)?$")
-            .forEach(
-                (name, regex) ->
-                    out.printf(
-                        "  %-14s %6d %11d%n",
-                        name, flash.bytesOf(regex) >> 20, hdds.bytesOf(regex) >> 20));
+            .forEach((name, regex) ->
+                out.printf(
+                    "  %-14s %6d %11d%n",
+                    name, flash.bytesOf(regex) >> 20, hdds.bytesOf(regex) >> 20));
         out.printf("Flash held %d MB at most.%n", flash.peakBytes() >> 20);
       }
       out.printf("%nHadoop:service=NodeManager,name=Spillway (figures that are not 0):%n");
       node.figures()
-          .forEach(
-              (name, value) -> {
-                if (value != 0 && !name.startsWith("Volume")) {
-                  out.printf("  %-28s %,16d%n", name, value);
-                }
-              });
+          .forEach((name, value) -> {
+            if (value != 0 && !name.startsWith("Volume")) {
+              out.printf("  %-28s %,16d%n", name, value);
+            }
+          });
       boolean sorted = sort.isSorted();
       out.printf("%nThe output is %s.%n", sorted ? "sorted and complete" : "WRONG");
       // The node finishes its history as it stops.

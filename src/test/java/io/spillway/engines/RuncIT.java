@@ -49,10 +49,9 @@ final class RuncIT extends OnSecureNode {
     UNDO.delete(shared);
     Path mounts = shared.resolve("runc");
     // The executor keeps the layers of images mounted.
-    UNDO.add(
-        () ->
-            Processes.run(
-                "bash", "-c", "findmnt -rno TARGET | grep \"^$0/\" | xargs -r umount", mounts));
+    UNDO.add(() ->
+        Processes.run(
+            "bash", "-c", "findmnt -rno TARGET | grep \"^$0/\" | xargs -r umount", mounts));
     prepare(
         shared,
         64,

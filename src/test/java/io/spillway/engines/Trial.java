@@ -80,6 +80,11 @@ final class Trial implements AutoCloseable {
       return of("flash", "hdds");
     }
 
+    /** Spillway's own copies, which the kernel counts too. */
+    double copied() {
+      return of("MovedBytes", "WindowReadBytes");
+    }
+
     double reported() {
       return of("FlashAllocatedBytes", "SpilledBytes", "UnplacedBytes", "ObservedBytes");
     }
@@ -147,8 +152,13 @@ final class Trial implements AutoCloseable {
     double reportedShare = bytes.of("FlashAllocatedBytes") / bytes.reported();
     if (cell.matches(".*-(ROOMY|QUARTER|OBSERVED)")) {
       System.out.printf(
-          "%s: %.0f MB, %.1f%% on flash; Spillway says %.0f MB, %.1f%%%n",
-          cell, bytes.real() / 1e6, 100 * share, bytes.reported() / 1e6, 100 * reportedShare);
+          "%s: %.0f MB, %.1f%% on flash; Spillway says %.0f MB, %.1f%%, and copied %.0f MB%n",
+          cell,
+          bytes.real() / 1e6,
+          100 * share,
+          bytes.reported() / 1e6,
+          100 * reportedShare,
+          bytes.copied() / 1e6);
     }
     if (cell.endsWith(ROOMY)) {
       softly.assertThat(share).as("the share on flash of " + cell).isGreaterThan(0.95);
@@ -202,15 +212,13 @@ final class Trial implements AutoCloseable {
       // A container that was launched during the last fault keeps to the hard disks for life.
       node.context
           .getContainers()
-          .forEach(
-              (id, container) -> {
-                if (container.isRunning()
-                    && ""
-                        .equals(
-                            container.getLaunchContext().getEnvironment().get(Ticket.FLASH_DIRS))) {
-                  cluster.preempt(id);
-                }
-              });
+          .forEach((id, container) -> {
+            if (container.isRunning()
+                && ""
+                    .equals(container.getLaunchContext().getEnvironment().get(Ticket.FLASH_DIRS))) {
+              cluster.preempt(id);
+            }
+          });
     }
   }
 

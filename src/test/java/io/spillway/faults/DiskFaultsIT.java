@@ -179,9 +179,8 @@ final class DiskFaultsIT extends OnOneCluster {
 
   private static boolean holdsAnIndex(SmallDrive drive) {
     return FileWatch.filesUnder(drive.root).entrySet().stream()
-        .anyMatch(
-            file ->
-                file.getKey().toString().contains("file.out.index+") && file.getValue().size() > 0);
+        .anyMatch(file ->
+            file.getKey().toString().contains("file.out.index+") && file.getValue().size() > 0);
   }
 
   private static Path whereANewContainerWrites() throws Exception {

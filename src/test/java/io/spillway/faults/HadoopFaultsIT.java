@@ -46,7 +46,7 @@ final class HadoopFaultsIT extends OnOneCluster {
 
   @TempDir Path home;
 
-  private enum Side {
+  enum Side {
     /** A fourth task has finished, and its output has not been read. */
     PRODUCERS(Moment.WRITING_A_SPILL, Moment.SPILLS_WRITTEN, Moment.MERGING_SPILLS),
     CONSUMERS(
@@ -150,12 +150,11 @@ final class HadoopFaultsIT extends OnOneCluster {
       ClusterNode node = start(drive, 1536);
       drive.fillFor(node);
       FutureTask<Void> strike =
-          new FutureTask<>(
-              () -> {
-                Processes.await("a window", () -> !FileWatch.filesUnder(drive.windows()).isEmpty());
-                fault.strike(drive);
-                return null;
-              });
+          new FutureTask<>(() -> {
+            Processes.await("a window", () -> !FileWatch.filesUnder(drive.windows()).isEmpty());
+            fault.strike(drive);
+            return null;
+          });
       signals.on(
           engine.equals("Tez") ? "between" : "held",
           () -> {

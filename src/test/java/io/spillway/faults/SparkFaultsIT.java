@@ -96,12 +96,10 @@ final class SparkFaultsIT {
 
       assertThat(run.results())
           .hasSameSizeAs(cells)
-          .allMatch(
-              result ->
-                  result.endsWith(" right")
-                      // Spark cannot compute such a block again.
-                      || result.matches(
-                          "RESULT LOCAL_CHECKPOINT.* failed .*[Cc]heckpoint block.*"));
+          .allMatch(result ->
+              result.endsWith(" right")
+                  // Spark cannot compute such a block again.
+                  || result.matches("RESULT LOCAL_CHECKPOINT.* failed .*[Cc]heckpoint block.*"));
       assertThat(striker.struckWithFilesOnFlash).isEqualTo(cells);
       assertThat(striker.node.figures()).containsEntry("HooksFailed", 0L);
     }
@@ -157,12 +155,11 @@ final class SparkFaultsIT {
       noteFiles();
       int millis = random.nextInt(MAX_DELAY_MILLIS);
       FutureTask<Void> task =
-          new FutureTask<>(
-              () -> {
-                Thread.sleep(millis);
-                fault().strike(drive);
-                return null;
-              });
+          new FutureTask<>(() -> {
+            Thread.sleep(millis);
+            fault().strike(drive);
+            return null;
+          });
       delayed = task;
       new Thread(task).start();
     }

@@ -46,6 +46,8 @@ public final class FlinkRun {
             "taskmanager.host=localhost",
             "flink.yarn.application.classpath=" + confDir + ":" + Processes.jobClasspath(),
             "containerized.master.env.HADOOP_CONF_DIR=" + confDir,
+            "containerized.master.env.JAVA_HOME=" + EngineJars.javaFor(lib),
+            "containerized.taskmanager.env.JAVA_HOME=" + EngineJars.javaFor(lib),
             "slot.request.timeout=40000",
             "yarn.heartbeat.container-request-interval=100",
             "env.java.opts.all="
@@ -65,7 +67,7 @@ public final class FlinkRun {
             "FLINK_CONF_DIR=" + confDir,
             "FLINK_LIB_DIR=" + lib,
             "HADOOP_CONF_DIR=" + confDir,
-            System.getProperty("java.home") + "/bin/java");
+            EngineJars.javaFor(lib) + "/bin/java");
     command.addAll(Processes.jvmOptions());
     Collections.addAll(
         command,

@@ -38,13 +38,12 @@ public final class SparkBlocksJob {
 
         long digest =
             shuffled
-                .map(
-                    row -> {
-                      if (row._1() == REDUCERS / 2) {
-                        Signals.send(signals, "reading" + suffix);
-                      }
-                      return Rows.digest(row._1(), row._2());
-                    })
+                .map(row -> {
+                  if (row._1() == REDUCERS / 2) {
+                    Signals.send(signals, "reading" + suffix);
+                  }
+                  return Rows.digest(row._1(), row._2());
+                })
                 .fold(0L, Long::sum);
         if (digest != Rows.digestOfRange(0, (long) MAPS * ROWS_PER_MAP)) {
           throw new IllegalStateException("the shuffle changed the rows");
@@ -56,10 +55,9 @@ public final class SparkBlocksJob {
   private static JavaPairRDD<Long, String> rows(JavaSparkContext spark) {
     return spark
         .parallelize(LongStream.range(0, MAPS).boxed().collect(toList()), MAPS)
-        .flatMapToPair(
-            map ->
-                LongStream.range(map * ROWS_PER_MAP, (map + 1) * ROWS_PER_MAP)
-                    .mapToObj(key -> new Tuple2<>(key, Rows.value(key)))
-                    .iterator());
+        .flatMapToPair(map ->
+            LongStream.range(map * ROWS_PER_MAP, (map + 1) * ROWS_PER_MAP)
+                .mapToObj(key -> new Tuple2<>(key, Rows.value(key)))
+                .iterator());
   }
 }

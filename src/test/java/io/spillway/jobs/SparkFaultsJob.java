@@ -3,14 +3,15 @@ package io.spillway.jobs;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import io.spillway.testing.Signals;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaPairRDD;
@@ -130,12 +131,11 @@ public final class SparkFaultsJob {
       JavaPairRDD<Long, String> rows, Cell cell, boolean inMap) {
     int[] created = {0};
     JavaPairRDD<Long, String> twice =
-        rows.mapPartitionsToPair(
-            part -> {
-              List<Tuple2<Long, String>> once = new ArrayList<>();
-              part.forEachRemaining(once::add);
-              return Stream.concat(once.stream(), once.stream()).iterator();
-            });
+        rows.mapPartitionsToPair(part -> {
+          List<Tuple2<Long, String>> once = new ArrayList<>();
+          part.forEachRemaining(once::add);
+          return Iterables.concat(Collections.nCopies(2, once)).iterator();
+        });
     return twice.combineByKey(
         value -> {
           if (++created[0] == ROWS || created[0] == 2 * ROWS - 1) {
@@ -165,36 +165,34 @@ public final class SparkFaultsJob {
   private static long digest(JavaPairRDD<Long, String> rows, Cell reading) {
     int[] read = {0};
     return rows.coalesce(1)
-        .map(
-            row -> {
-              if (reading != null && ++read[0] == ROWS / 4) {
-                reading.reached(When.READING);
-              }
-              return Rows.digest(row._1(), row._2());
-            })
+        .map(row -> {
+          if (reading != null && ++read[0] == ROWS / 4) {
+            reading.reached(When.READING);
+          }
+          return Rows.digest(row._1(), row._2());
+        })
         .fold(0L, Long::sum);
   }
 
   private static JavaPairRDD<Long, String> rows(JavaSparkContext spark, Cell cell, int tasks) {
     return spark
         .parallelize(LongStream.range(0, tasks).boxed().collect(toList()), tasks)
-        .flatMapToPair(
-            task ->
-                new Iterator<Tuple2<Long, String>>() {
-                  private long made;
+        .flatMapToPair(task ->
+            new Iterator<Tuple2<Long, String>>() {
+              private long made;
 
-                  @Override
-                  public boolean hasNext() {
-                    signalAt(made, cell);
-                    return made < ROWS;
-                  }
+              @Override
+              public boolean hasNext() {
+                signalAt(made, cell);
+                return made < ROWS;
+              }
 
-                  @Override
-                  public Tuple2<Long, String> next() {
-                    long key = task * ROWS + made++;
-                    return new Tuple2<>(key, Rows.value(key));
-                  }
-                });
+              @Override
+              public Tuple2<Long, String> next() {
+                long key = task * ROWS + made++;
+                return new Tuple2<>(key, Rows.value(key));
+              }
+            });
   }
 
   private static void signalAt(long made, Cell cell) {

@@ -49,11 +49,10 @@ public final class SparkJob {
       stages.put("sort", rows(spark, maps, ROWS, signals, "sort").reduceByKey(String::concat, 2));
       stages.put(
           "cache", rows(spark, maps, ROWS, signals, "cache").persist(StorageLevel.DISK_ONLY()));
-      stages.forEach(
-          (name, stage) -> {
-            System.out.println("RESULT " + name + " " + digest(stage));
-            Signals.send(signals, "read." + name);
-          });
+      stages.forEach((name, stage) -> {
+        System.out.println("RESULT " + name + " " + digest(stage));
+        Signals.send(signals, "read." + name);
+      });
 
       if (digest(stages.get("cache")) != Rows.digestOfRange(0, 2L * ROWS)) {
         throw new IllegalStateException("the cached blocks have changed");
@@ -97,25 +96,24 @@ public final class SparkJob {
       JavaSparkContext spark, LongAccumulator maps, int count, String signals, String name) {
     return spark
         .parallelize(Arrays.asList(0L, 1L), 2)
-        .flatMapToPair(
-            task -> {
-              maps.add(1);
-              Iterator<Long> keys = LongStream.range(task * count, (task + 1) * count).iterator();
-              return new Iterator<Tuple2<Long, String>>() {
-                @Override
-                public boolean hasNext() {
-                  return keys.hasNext();
-                }
+        .flatMapToPair(task -> {
+          maps.add(1);
+          Iterator<Long> keys = LongStream.range(task * count, (task + 1) * count).iterator();
+          return new Iterator<Tuple2<Long, String>>() {
+            @Override
+            public boolean hasNext() {
+              return keys.hasNext();
+            }
 
-                @Override
-                public Tuple2<Long, String> next() {
-                  long key = keys.next();
-                  if (key == count * 3L / 2) {
-                    Signals.send(signals, "writing." + name);
-                  }
-                  return new Tuple2<>(key, Rows.value(key));
-                }
-              };
-            });
+            @Override
+            public Tuple2<Long, String> next() {
+              long key = keys.next();
+              if (key == count * 3L / 2) {
+                Signals.send(signals, "writing." + name);
+              }
+              return new Tuple2<>(key, Rows.value(key));
+            }
+          };
+        });
   }
 }

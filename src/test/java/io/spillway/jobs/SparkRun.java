@@ -14,7 +14,6 @@ import io.spillway.testing.Ports;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Signals;
 import java.io.File;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -85,7 +84,7 @@ public final class SparkRun {
   public static ProcessBuilder submit(
       Cluster cluster, List<String> more, Class<?> main, String... arguments) throws Exception {
     Path jars = EngineJars.spark3();
-    List<String> command = Lists.newArrayList(System.getProperty("java.home") + "/bin/java");
+    List<String> command = Lists.newArrayList(EngineJars.javaFor(jars) + "/bin/java");
     command.addAll(Processes.jvmOptions());
     Collections.addAll(
         command,
@@ -110,7 +109,7 @@ public final class SparkRun {
     client.command().add("src/test/python/" + script);
     client.command().addAll(arguments);
     client.environment().put("SPARK_HOME", spark.toString());
-    client.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    client.environment().put("JAVA_HOME", EngineJars.javaFor(spark));
     client
         .environment()
         .put("PYSPARK_PYTHON", Processes.run("python3", "-c", "import sys; print(sys.executable)"));
@@ -118,7 +117,7 @@ public final class SparkRun {
   }
 
   private static ProcessBuilder client(
-      Cluster cluster, List<String> command, Path jars, List<String> more) throws IOException {
+      Cluster cluster, List<String> command, Path jars, List<String> more) throws Exception {
     String options = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 " + Processes.UNVERIFIED;
     List<String> settings =
         Lists.newArrayList(
@@ -132,6 +131,8 @@ public final class SparkRun {
             "spark.yarn.scheduler.heartbeat.interval-ms=200",
             "spark.executor.extraJavaOptions=" + options,
             "spark.executorEnv.SPARK_LOCAL_IP=127.0.0.1",
+            "spark.executorEnv.JAVA_HOME=" + EngineJars.javaFor(jars),
+            "spark.yarn.appMasterEnv.JAVA_HOME=" + EngineJars.javaFor(jars),
             "spark.sql.warehouse.dir=" + cluster.home.resolve("warehouse"),
             "spark.local.dir=" + cluster.home.resolve("driver"));
     settings.addAll(more);
@@ -195,7 +196,7 @@ public final class SparkRun {
         Signals signals = new Signals(home)) {
       String javaHome = System.getProperty("java.home");
       List<String> results =
-          local(service, javaHome, EngineJars.spark3(), false, false, signals).results();
+          local(service, javaHome, EngineJars.spark4(), false, false, signals).results();
       assertThat(results).hasSize(5);
       return results;
     }

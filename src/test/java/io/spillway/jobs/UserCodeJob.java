@@ -26,6 +26,8 @@ import org.apache.log4j.Level;
  * nothing unless something is wrong.
  */
 public final class UserCodeJob {
+  private static final int FIRST_JAVA_WITHOUT_SECURITY_MANAGER = 24;
+
   private static final int CHUNKS = 400;
   private static final long BYTES = (long) CHUNKS * AllocatorJob.CHUNK_BYTES;
 
@@ -45,7 +47,10 @@ public final class UserCodeJob {
     job.renamesAnOpenFile();
     job.findsFilesAfterADirFailedHadoopsCheck();
     job.getsHadoopsExceptionWhenNothingHasRoom();
-    job.writesUnderASecurityManager();
+    if (Double.parseDouble(System.getProperty("java.specification.version"))
+        < FIRST_JAVA_WITHOUT_SECURITY_MANAGER) {
+      job.writesUnderASecurityManager();
+    }
   }
 
   private void sharesAndMovesAFile() throws IOException {

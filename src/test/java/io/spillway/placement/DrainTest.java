@@ -58,11 +58,10 @@ final class DrainTest {
   @Test
   void aScanProvesNothingIfTheDriveWasAwayForAnyOfIt() {
     drain(true);
-    scanFindingNothing(
-        () -> {
-          ledger.endProbe(FLASH, Reading.unusable(Health.ABSENT));
-          node.pass(0);
-        });
+    scanFindingNothing(() -> {
+      ledger.endProbe(FLASH, Reading.unusable(Health.ABSENT));
+      node.pass(0);
+    });
     assertThat(drained()).as("unmounted").isFalse();
 
     scanFindingNothing(() -> node.pass(4));

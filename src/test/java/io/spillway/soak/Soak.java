@@ -100,12 +100,11 @@ public final class Soak implements Callable<Integer> {
       out.printf("YARN left a lost or hung drive within %d ms%n", faults.slowestNoticeMillis);
       out.printf("Before: %s%nAfter:  %s%nThe node's dirs are in %s%n", before, after, node.home);
       List<String> problems = new ArrayList<>(jobs.problems);
-      before.forEach(
-          (name, count) -> {
-            if (!name.startsWith("all ") && after.get(name) > count) {
-              problems.add("left over: " + name);
-            }
-          });
+      before.forEach((name, count) -> {
+        if (!name.startsWith("all ") && after.get(name) > count) {
+          problems.add("left over: " + name);
+        }
+      });
       for (Path log : FileWatch.filesUnder(node.home.resolve("logs")).keySet()) {
         findFullDisks(log, faults, problems);
       }

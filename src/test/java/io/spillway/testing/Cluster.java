@@ -177,7 +177,6 @@ public final class Cluster implements AutoCloseable {
     conf.setInt("yarn.app.mapreduce.am.resource.mb", 512);
     conf.set("yarn.app.mapreduce.am.command-opts", options + " " + Processes.UNVERIFIED);
 
-    conf.set(YarnConfiguration.NM_ADMIN_USER_ENV, "JAVA_HOME=" + System.getProperty("java.home"));
     for (String task : new String[] {"map", "reduce"}) {
       conf.setInt("mapreduce." + task + ".memory.mb", 512);
       conf.set("mapreduce." + task + ".java.opts", options);

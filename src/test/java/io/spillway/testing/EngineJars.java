@@ -15,9 +15,9 @@ import java.util.stream.Stream;
 /** Fetches an engine with Maven or pip, into a dir of their own under target. */
 public final class EngineJars {
   /** The releases on PyPI that the tests run. */
-  public static final String PYSPARK = System.getProperty("spillway.pyspark", "3.5.9");
+  public static final String PYSPARK = System.getProperty("spillway.pyspark", "4.3.0");
 
-  public static final String FLINK = System.getProperty("spillway.flink", "1.20.3");
+  public static final String FLINK = System.getProperty("spillway.flink", "2.4.0");
 
   private static final String SPARK_3 = "3.5.9";
   private static final String SPARK_4 = "4.3.0";
@@ -25,6 +25,13 @@ public final class EngineJars {
       "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>";
 
   private EngineJars() {}
+
+  /** Spark 3.5 and Flink 1.20 do not run on Java 24 and newer. */
+  public static String javaFor(Path engine) throws Exception {
+    return engine.toString().matches(".*/((py)?spark-3|apache-flink-libraries-1)\\..*")
+        ? Processes.javaHome(17)
+        : System.getProperty("java.home");
+  }
 
   public static Path spark3() throws Exception {
     String version = SPARK_3;
@@ -75,7 +82,7 @@ public final class EngineJars {
 
   /** Hadoop's own tests of its common jar, with the libraries that they were built against. */
   public static Path hadoopTests() throws Exception {
-    String common = "org.apache.hadoop:hadoop-common:3.4.2";
+    String common = "org.apache.hadoop:hadoop-common:3.4.3";
     return fetch(
         "hadoop-tests",
         dependency(common, ""),
@@ -180,7 +187,7 @@ public final class EngineJars {
         "-q",
         "-f",
         pom,
-        "dependency:3.8.1:copy-dependencies",
+        "dependency:3.11.0:copy-dependencies",
         "-DoutputDirectory=" + dir);
   }
 }

@@ -95,18 +95,16 @@ public final class NodeProcess extends TestNode implements AutoCloseable {
     Map<String, String> fileByPrefix =
         ImmutableMap.of("yarn", "yarn", "mapreduce", "mapred", "dfs", "hdfs");
     Map<String, Configuration> files = new TreeMap<>();
-    settings.forEach(
-        entry -> {
-          // The daemons in this JVM note their RPC classes in the settings that they share.
-          if (!entry.getValue().equals(defaults.getRaw(entry.getKey()))
-              && !entry.getKey().startsWith("rpc.engine.")) {
-            String file =
-                fileByPrefix.getOrDefault(entry.getKey().replaceFirst("\\..*", ""), "core");
-            files
-                .computeIfAbsent(file, unused -> new Configuration(false))
-                .set(entry.getKey(), entry.getValue());
-          }
-        });
+    settings.forEach(entry -> {
+      // The daemons in this JVM note their RPC classes in the settings that they share.
+      if (!entry.getValue().equals(defaults.getRaw(entry.getKey()))
+          && !entry.getKey().startsWith("rpc.engine.")) {
+        String file = fileByPrefix.getOrDefault(entry.getKey().replaceFirst("\\..*", ""), "core");
+        files
+            .computeIfAbsent(file, unused -> new Configuration(false))
+            .set(entry.getKey(), entry.getValue());
+      }
+    });
     for (Map.Entry<String, Configuration> file : files.entrySet()) {
       write(file.getValue(), file.getKey() + "-site.xml");
     }

@@ -46,9 +46,8 @@ public final class Signals implements AutoCloseable {
         () ->
             !done.get()
                 && dir.toFile()
-                        .list(
-                            (unused, file) ->
-                                file.startsWith(name + ".") && file.endsWith(".waiting"))
+                        .list((unused, file) ->
+                            file.startsWith(name + ".") && file.endsWith(".waiting"))
                         .length
                     < count);
     return on(

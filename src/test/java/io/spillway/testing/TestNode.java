@@ -42,12 +42,11 @@ public abstract class TestNode {
   public Map<String, Long> figures() throws Exception {
     Map<String, Long> figures = new LinkedHashMap<>();
     jmx()
-        .forEach(
-            (name, value) -> {
-              if (value instanceof Number) {
-                figures.put(name, ((Number) value).longValue());
-              }
-            });
+        .forEach((name, value) -> {
+          if (value instanceof Number) {
+            figures.put(name, ((Number) value).longValue());
+          }
+        });
     return figures;
   }
 

@@ -65,13 +65,12 @@ public final class Sweeper {
         sweep(app.getUser(), app.getAppId().toString(), waited);
       }
     }
-    leftovers.forEach(
-        (volume, ended) -> {
-          if (ledger.status(volume).health.isReadable()) {
-            ended.find(this::namesRunning, System.nanoTime(), deleter::delete);
-            Dirs.forEachChild(Paths.get(settings.localDirs.get(volume).path), this::sweepSetAside);
-          }
-        });
+    leftovers.forEach((volume, ended) -> {
+      if (ledger.status(volume).health.isReadable()) {
+        ended.find(this::namesRunning, System.nanoTime(), deleter::delete);
+        Dirs.forEachChild(Paths.get(settings.localDirs.get(volume).path), this::sweepSetAside);
+      }
+    });
   }
 
   /** The NodeManager remembers an application until it has dealt with its logs, hours later. */

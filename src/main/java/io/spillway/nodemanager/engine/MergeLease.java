@@ -43,11 +43,10 @@ final class MergeLease {
 
   synchronized boolean hasRoomForBlock() {
     if (flash && creditBytes < BLOCK_BYTES) {
-      tell(
-          () ->
-              creditBytes +=
-                  session.extend(id, Kind.SEQUENTIAL, volume, 0, BLOCK_BYTES - creditBytes)
-                      .grantedBytes);
+      tell(() ->
+          creditBytes +=
+              session.extend(id, Kind.SEQUENTIAL, volume, 0, BLOCK_BYTES - creditBytes)
+                  .grantedBytes);
     }
     return !flash || creditBytes >= BLOCK_BYTES;
   }

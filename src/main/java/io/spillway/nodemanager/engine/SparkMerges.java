@@ -110,7 +110,7 @@ final class SparkMerges implements InvocationHandler {
         return null;
       }
       MergedFile file = files.place(appId, (File) Reflect.field(partition, "dataFile"), channel);
-      if (file != null && file.channel != channel) {
+      if (file != null && !file.channel.equals(channel)) {
         Reflect.set(partition, "dataChannel", file.channel);
         channel.close();
       }

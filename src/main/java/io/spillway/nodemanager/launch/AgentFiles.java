@@ -42,9 +42,8 @@ final class AgentFiles {
   void publishIn(String localDir) throws IOException {
     if (published.contains(localDir)
         && contents.entrySet().stream()
-            .allMatch(
-                file ->
-                    pathIn(localDir, file.getKey()).toFile().length() == file.getValue().length)) {
+            .allMatch(file ->
+                pathIn(localDir, file.getKey()).toFile().length() == file.getValue().length)) {
       return;
     }
     published.remove(localDir);

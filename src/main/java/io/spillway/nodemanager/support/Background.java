@@ -135,12 +135,11 @@ public final class Background implements AutoCloseable {
             later(Math.max(millis.getAsLong(), Math.min(rest, LONGEST_REST_MILLIS)), this);
           }
         };
-    return workers.submit(
-        () -> {
-          once(task, round);
-          // At random, so that the tasks of a dozen disks do not each need a thread at once.
-          later(ThreadLocalRandom.current().nextLong(millis.getAsLong()), nextRound);
-        });
+    return workers.submit(() -> {
+      once(task, round);
+      // At random, so that the tasks of a dozen disks do not each need a thread at once.
+      later(ThreadLocalRandom.current().nextLong(millis.getAsLong()), nextRound);
+    });
   }
 
   private void later(long millis, Runnable round) {

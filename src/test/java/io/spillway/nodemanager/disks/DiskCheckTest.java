@@ -83,12 +83,11 @@ final class DiskCheckTest {
   void aDriveThatYarnCannotLayOutIsFailedAndTriedAgain() throws Exception {
     assertThat(after(10)).isEqualTo(Standing.CLOSED);
     AtomicBoolean broken = new AtomicBoolean(true);
-    handler.registerLocalDirsChangeListener(
-        () -> {
-          if (broken.get() && !handler.getLocalDirs().isEmpty()) {
-            throw new YarnRuntimeException("Failed to setup local dir");
-          }
-        });
+    handler.registerLocalDirsChangeListener(() -> {
+      if (broken.get() && !handler.getLocalDirs().isEmpty()) {
+        throw new YarnRuntimeException("Failed to setup local dir");
+      }
+    });
     answer();
 
     assertThat(after(1)).isEqualTo(Standing.FAILED);

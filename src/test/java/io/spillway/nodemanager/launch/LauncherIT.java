@@ -98,7 +98,9 @@ final class LauncherIT {
       job = job(javaHome, way + Files.write(home.resolve("options"), Arrays.asList(LOADER)));
     }
 
-    assertThat(run(job)).isEqualTo("ran [a b, ] without\n");
+    // Java 25 warns of such a loader, on stock too.
+    assertThat(run(job).replaceFirst("^\\S+\\[cds\\] Archived non-system.*\n", ""))
+        .isEqualTo("ran [a b, ] without\n");
     assertThat(Paths.get(job.environment().get("LOG_DIRS"), "spillway.log"))
         .content()
         .contains("runs without the agent", "appendToClassPathForInstrumentation");

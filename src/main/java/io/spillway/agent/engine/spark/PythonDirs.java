@@ -101,14 +101,13 @@ final class PythonDirs {
         workers.putIfAbsent(worker, 0L);
       }
     }
-    workers.replaceAll(
-        (worker, before) -> {
-          long now = before == ENDED ? ENDED : ProcessTree.writtenBytes(worker);
-          if (now > before && hasSpilled(worker, sinceMillis)) {
-            placer.unseenWrites.measured(space, now - before);
-          }
-          return now;
-        });
+    workers.replaceAll((worker, before) -> {
+      long now = before == ENDED ? ENDED : ProcessTree.writtenBytes(worker);
+      if (now > before && hasSpilled(worker, sinceMillis)) {
+        placer.unseenWrites.measured(space, now - before);
+      }
+      return now;
+    });
     if (tasks == 0) {
       space.reserveNothing();
     }
