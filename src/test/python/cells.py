@@ -18,8 +18,9 @@ from pyspark.sql import functions as sql
 ROW_BYTES = 1000
 ROWS = int(os.environ.get("ROWS", "100000"))
 
-type Row = tuple[int, bytes]
-type Strike = Callable[[], None]
+# Not `type` statements, since PySpark cannot send those to its workers.
+Row = tuple[int, bytes]
+Strike = Callable[[], None]
 
 
 def send(signals: Path, name: str) -> None:
