@@ -6,7 +6,7 @@
 
   <groupId>io.spillway</groupId>
   <artifactId>spillway</artifactId>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <name>Spillway</name>
   <description>Puts YARN's temporary files on flash while there is room, and on hard disks when there is not.</description>
 
@@ -20,6 +20,7 @@
   <properties>
     <!-- The jar is loaded by Hadoop 2.10 and by jobs on Java 8. So are the tests' jobs. -->
     <maven.compiler.release>8</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- The newest Hadoop that runs on both Java 8 and Java 25, as the tests' jobs do. -->
@@ -307,7 +308,6 @@
         <version>3.16.0</version>
         <configuration>
           <showWarnings>true</showWarnings>
-          <failOnWarning>true</failOnWarning>
           <annotationProcessorPaths>
             <path>
               <groupId>com.google.errorprone</groupId>
@@ -380,6 +380,7 @@
                     <include>io/spillway/agent/**</include>
                     <include>io/spillway/protocol/**</include>
                     <include>io/spillway/store/**</include>
+                    <include>io/spillway/text/**</include>
                     <include>io/spillway/fetch/**</include>
                     <include>io/spillway/reflect/**</include>
                   </includes>
@@ -405,6 +406,7 @@
                 </relocation>
                 <relocation>
                   <pattern>io.spillway.store</pattern><shadedPattern>io.spillway.agent.shaded.store</shadedPattern></relocation>
+                <relocation><pattern>io.spillway.text</pattern><shadedPattern>io.spillway.agent.shaded.text</shadedPattern></relocation>
                 <relocation><pattern>org.objectweb.asm</pattern><shadedPattern>io.spillway.agent.shaded.asm</shadedPattern></relocation>
               </relocations>
             </configuration>

@@ -39,7 +39,8 @@ final class ArchitectureTest {
         "org.objectweb.asm..");
     allow("..spillway.fetch..", "java..", "..spillway.reflect..");
     allow("..spillway.reflect..", "java..");
-    allow("..spillway.protocol..", "java..");
+    allow("..spillway.protocol..", "java..", "..spillway.text..");
+    allow("..spillway.text..", "java..");
     allow("..spillway.store..", "java..");
   }
 

@@ -74,6 +74,8 @@ final class DashboardsIT {
       try (RawApp app = new RawApp(cluster)) {
         Puppet task = app.puppet();
         task.write(60);
+        awaitData(
+            "spillway_user_spilled_bytes{user=\"" + System.getProperty("user.name") + "\"} > 0");
         task.order("mismatch");
         assertThat(task.finish()).isZero();
       }

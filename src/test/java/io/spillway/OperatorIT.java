@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ImmutableList;
+import io.spillway.agent.client.Summary;
 import io.spillway.settings.Setting;
 import io.spillway.testing.Cli;
 import io.spillway.testing.Cluster;
@@ -19,6 +20,7 @@ import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,6 +37,7 @@ final class OperatorIT {
         Cluster cluster = new Cluster(home);
         NodeProcess daemon = new NodeProcess(cluster.nodeSettings(drive.root.resolve("yarn")))) {
       node = daemon;
+      node.settings.setInt(YarnConfiguration.NM_LOG_RETAIN_SECONDS, 3600);
       node.writeSettings();
       assertThat(cli(0, "check")).contains("No problem found.");
       assertThat(cli(3, "status")).contains("Could not read http://localhost:", "refused");
@@ -58,6 +61,10 @@ final class OperatorIT {
         change(Setting.WRITE_BUDGET, "0", "SettingsApplied", 4);
         task.awaitWritesUnder(drive.root);
 
+        change(Setting.USER_CAPS, "*=0", "SettingsApplied", 5);
+        assertThat(task.write()).startsWith(node.home);
+        change(Setting.USER_CAPS, "", "SettingsApplied", 6);
+
         Files.setPosixFilePermissions(node.confDir, PosixFilePermissions.fromString("rwxrwxrwx"));
         change(Setting.DRAIN_DIRS, node.localDirs.get(0), "SettingsRefused", 2);
         Files.setPosixFilePermissions(node.confDir, PosixFilePermissions.fromString("rwxr-xr-x"));
@@ -66,6 +73,12 @@ final class OperatorIT {
         assertThat(cli(0, "status", "localhost:" + node.webPort()))
             .contains("draining: 1 application(s) left");
         assertThat(task.finish()).isZero();
+        assertThat(node.home.resolve("logs/" + app + "/" + task.id() + "/" + Summary.FILE))
+            .content()
+            .matches(
+                "Spillway: "
+                    + task.id()
+                    + " wrote [0-9.]+ MB on flash and spilled .*over cap 1 MB.*\n");
       }
       Processes.await(
           "the drive to drain", () -> node.log().contains("is drained, and can be unmounted"));
@@ -74,12 +87,42 @@ final class OperatorIT {
               app
                   + " of \\w+ wrote [0-9.]+ MB on flash and spilled [0-9.]+ MB to hard disks: .*flash full");
 
+      assertThat(cli(0, "status", "--app", app))
+          .contains("on 1 node(s), wrote", "over cap 1 MB", "It has ended.");
+
       drive.replace();
       change(Setting.DRAIN_DIRS, "", "FlashVolumesUsable", 1);
       try (RawApp next = new RawApp(cluster)) {
         assertThat(next.puppet().write()).startsWith(drive.root);
       }
       node.awaitEmptyDisks();
+      node.assertNoInternalErrors();
+      node.stop();
+      assertThat(cli(0, "report", "-o", home.resolve("page.html")))
+          .contains("1 node", "Recommended drive");
+    }
+  }
+
+  @Test
+  void aNodeWithOnlyFlashRunsJobsAndCountsTheirBytesAndItsWear() throws Exception {
+    try (SmallDrive drive = new SmallDrive(home, 64);
+        Cluster cluster = new Cluster(home);
+        NodeProcess daemon = new NodeProcess(cluster.nodeSettings(drive.root.resolve("yarn")))) {
+      node = daemon;
+      node.settings.set(YarnConfiguration.NM_LOCAL_DIRS, drive.root + "/yarn");
+      node.settings.set(Setting.WRITE_BUDGET.key, "1");
+      node.start();
+      try (RawApp app = new RawApp(cluster)) {
+        Puppet task = app.puppet();
+        assertThat(task.write(10)).startsWith(drive.root);
+        assertThat(task.finish()).isZero();
+        Processes.run("sync", "-f", drive.root);
+        Processes.await(
+            "the wear to show", () -> node.figures().get("VolumeWriteBudgetPercent.1") > 10);
+        assertThat(cli(0, "status"))
+            .contains("100% of 10 MB", "drive writes since boot", app.id.toString());
+      }
+      assertThat(cli(0, "check")).contains("Every local dir is flash");
       node.assertNoInternalErrors();
       node.stop();
       assertThat(cli(0, "report", "-o", home.resolve("page.html")))

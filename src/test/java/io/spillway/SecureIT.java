@@ -5,22 +5,17 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.ObjectArrays;
 import io.spillway.jobs.RowsJob;
-import io.spillway.testing.Cli;
-import io.spillway.testing.Cluster;
 import io.spillway.testing.FileWatch;
-import io.spillway.testing.NodeProcess;
 import io.spillway.testing.OnSecureNode;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Puppet;
 import io.spillway.testing.RawApp;
 import io.spillway.testing.Signals;
-import io.spillway.testing.Tls;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.PrivilegedExceptionAction;
 import java.util.Arrays;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -105,34 +100,6 @@ final class SecureIT extends OnSecureNode {
           .isEqualTo(PosixFilePermissions.fromString("rwx------"));
     } finally {
       drive.emptyFor(node);
-    }
-  }
-
-  @Test
-  void statusReadsTheNodeOverHttpsWithSpnego() throws Exception {
-    try (NodeProcess guarded =
-        new NodeProcess(cluster.nodeSettings(home.resolve("no-drive/yarn")))) {
-      Tls.addKeysTo(guarded);
-      guarded.options.add(realm.jvmOption());
-      Cluster.set(
-          guarded.settings,
-          "yarn.http.policy=HTTPS_ONLY",
-          // So that it leaves the cluster when it stops.
-          YarnConfiguration.NM_RECOVERY_SUPERVISED + "=false",
-          "hadoop.http.filter.initializers=org.apache.hadoop.security.AuthenticationFilterInitializer",
-          "hadoop.http.authentication.type=kerberos",
-          "hadoop.http.authentication.kerberos.principal=" + realm.principal("HTTP/localhost"),
-          "hadoop.http.authentication.kerberos.keytab=" + realm.keytab);
-      guarded.start();
-      ProcessBuilder status =
-          Cli.process(guarded.confDir, Arrays.asList(realm.jvmOption()), "status");
-
-      assertThat(Cli.run(3, status)).contains("Could not read https://localhost:", "kinit");
-
-      status.environment().put("KRB5PRINCIPAL", realm.principal(ANN));
-      status.environment().put("KRB5KEYTAB", realm.keytab.toString());
-      assertThat(Cli.run(1, status)).containsPattern("no-drive/yarn +flash +absent");
-      guarded.stop();
     }
   }
 

@@ -83,7 +83,7 @@ final class WindowsIT extends OnOneCluster {
       node.javaHome = Processes.javaHome(java);
       node.settings.setBoolean(YarnConfiguration.NM_RECOVERY_SUPERVISED, false);
       node.settings.setBoolean("mapreduce.shuffle.ssl.enabled", tls);
-      Tls.addKeysTo(node);
+      Tls.addKeysTo(node, node.confDir.resolve("keys.jks"));
       node.start();
       drive.fillFor(node);
       signals.on("held", () -> drive.emptyFor(node));

@@ -3,6 +3,7 @@ package io.spillway.agent;
 import io.spillway.agent.client.AppDirs;
 import io.spillway.agent.client.Client;
 import io.spillway.agent.client.Diagnostics;
+import io.spillway.agent.client.Summary;
 import io.spillway.agent.engine.Engine;
 import io.spillway.agent.file.Mover;
 import io.spillway.agent.file.Outputs;
@@ -19,6 +20,7 @@ import java.util.Map;
 /** The agent of one JVM, which puts the parts together. */
 public final class ContainerAgent {
   public final Placer placer;
+  final Summary summary;
   private final Client client;
   private final Diagnostics diagnostics;
 
@@ -26,6 +28,7 @@ public final class ContainerAgent {
     client = new Client(ticket);
     diagnostics = new Diagnostics(client, environment);
     placer = new Placer(new AppDirs(ticket, environment), client, diagnostics);
+    summary = new Summary(client, placer.dirs);
     Guard.reportTo(diagnostics);
   }
 

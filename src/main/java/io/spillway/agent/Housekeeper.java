@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Housekeeper extends Thread {
   private static final long ROUND_MILLIS = 1000;
+  private static final int ROUNDS_IN_SUMMARY = 5;
   private static final long STACK_BYTES = 256 << 10;
 
   /** Using more than this share of a core, a JVM is taken to be running tasks. */
@@ -36,6 +37,8 @@ final class Housekeeper extends Thread {
 
   /** Made in the first round, which a short-lived JVM never reaches. */
   private @Nullable Mover mover;
+
+  private long rounds;
 
   Housekeeper(ContainerAgent agent, List<Engine> engines, Client client, Diagnostics diagnostics) {
     super(null, null, "spillway", STACK_BYTES);
@@ -82,6 +85,9 @@ final class Housekeeper extends Thread {
     }
     mover.moveWhatIsCold(busy);
     client.reportWaitingFaults();
+    if (++rounds % ROUNDS_IN_SUMMARY == 0) {
+      agent.summary.update();
+    }
   }
 
   private void reportQuietly(Throwable cause) {
@@ -99,6 +105,7 @@ final class Housekeeper extends Thread {
       public void run() {
         try {
           agent.placer.unseenWrites.countAll();
+          agent.summary.update();
         } catch (Throwable e) {
           reportQuietly(e);
         }

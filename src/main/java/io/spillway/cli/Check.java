@@ -1,7 +1,7 @@
 package io.spillway.cli;
 
 import com.google.common.xml.XmlEscapers;
-import io.spillway.metrics.Format;
+import io.spillway.text.Format;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

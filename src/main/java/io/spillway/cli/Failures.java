@@ -1,7 +1,7 @@
 package io.spillway.cli;
 
 import com.google.common.base.CharMatcher;
-import io.spillway.metrics.Format;
+import io.spillway.text.Format;
 import java.nio.file.FileSystemException;
 import org.apache.log4j.LogManager;
 import org.apache.log4j.spi.ThrowableRendererSupport;

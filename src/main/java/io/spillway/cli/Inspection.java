@@ -77,7 +77,7 @@ final class Inspection {
     }
     Settings settings = Settings.asFarAsValid(conf, problems);
     for (LocalDir dir : settings.localDirs) {
-      Disk disk = new Disk(dir.path, dir.flash);
+      Disk disk = new Disk(dir.path, dir.flash || dir.onlyFlash);
       localDirs.add(disk);
       inspect(dir, disk, settings);
     }
@@ -134,7 +134,9 @@ final class Inspection {
     }
     others.forEach((dir, key) -> {
       long device = new Disk(dir, false).device;
-      if (device != NO_DEVICE && flash.stream().anyMatch(disk -> disk.device == device)) {
+      if (device != NO_DEVICE
+          && !settings.isAllFlash()
+          && flash.stream().anyMatch(disk -> disk.device == device)) {
         notes.add(
             key
                 + ": "
@@ -142,13 +144,15 @@ final class Inspection {
                 + " is on the flash drive, and would be lost or filled with it. Move it to a hard disk.");
       }
     });
-    if (settings.flashVolumes() == 0) {
+    if (settings.isAllFlash()) {
+      notes.add("Every local dir is flash, so Spillway would only observe.");
+    } else if (settings.flashVolumes() == 0) {
       List<String> likely =
           localDirs.stream()
               .filter(disk -> disk.looksLike.equals(FLASH) && !disk.onRoot)
               .map(disk -> disk.dir)
               .collect(toList());
-      if (!likely.isEmpty() && likely.size() < localDirs.size()) {
+      if (!likely.isEmpty()) {
         linesToSet.put(Setting.FLASH_DIRS.key, String.join(",", likely));
       }
       notes.add(Setting.FLASH_DIRS.key + " names no local dir, so Spillway would only observe.");

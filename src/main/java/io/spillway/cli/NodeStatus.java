@@ -3,12 +3,13 @@ package io.spillway.cli;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Enums;
+import com.google.common.math.LongMath;
 import com.google.gson.Gson;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.annotations.SerializedName;
-import io.spillway.metrics.Format;
 import io.spillway.placement.Health;
+import io.spillway.text.Format;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -49,6 +50,8 @@ final class NodeStatus {
 
   @SerializedName("mostSpilled")
   final List<Application> mostOverflowed;
+
+  final transient List<Application> heaviest;
 
   final List<String> warnings = new ArrayList<>();
 
@@ -114,6 +117,20 @@ final class NodeStatus {
     long overflowedBytes;
 
     long unplacedBytes;
+
+    static Application named(String id, String user) {
+      Application app = new Application();
+      app.id = id;
+      app.user = user;
+      return app;
+    }
+
+    void add(Application other) {
+      flashHeldBytes += other.flashHeldBytes;
+      flashWrittenBytes = LongMath.saturatedAdd(flashWrittenBytes, other.flashWrittenBytes);
+      overflowedBytes = LongMath.saturatedAdd(overflowedBytes, other.overflowedBytes);
+      unplacedBytes = LongMath.saturatedAdd(unplacedBytes, other.unplacedBytes);
+    }
   }
 
   NodeStatus(String node, JsonObject jmx) {
@@ -143,6 +160,7 @@ final class NodeStatus {
     }
     mostFlashHeld = applications(jmx, "MostFlashHeld");
     mostOverflowed = applications(jmx, "MostSpilled");
+    heaviest = jmx.has("Heaviest") ? applications(jmx, "Heaviest") : mostFlashHeld;
     for (String name :
         Arrays.asList(
             "HooksFailed", "InternalErrors", "SettingsRefused", "ShuffleServicesUnmatched")) {

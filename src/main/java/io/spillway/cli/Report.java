@@ -1,25 +1,31 @@
 package io.spillway.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Range;
 import io.spillway.history.HistoryWriter;
-import io.spillway.metrics.Format;
 import io.spillway.settings.Settings;
 import io.spillway.sizing.Findings;
 import io.spillway.sizing.Fleet;
 import io.spillway.sizing.Page;
 import io.spillway.sizing.Plan;
 import io.spillway.sizing.Sizing;
+import io.spillway.text.Format;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -35,6 +41,7 @@ import picocli.CommandLine.Parameters;
     footerHeading = "%nExamples:%n",
     footer = {
       "  hadoop jar spillway.jar report",
+      "  hadoop jar spillway.jar report --collect histories/",
       "  hadoop jar spillway.jar report histories/ --scale 6 --drive-gb 3200,6400",
       "  hadoop jar spillway.jar report histories/ --json --node-price 9000 \\",
       "      --hdd-price 250 --flash-price-per-tb 150"
@@ -42,7 +49,7 @@ import picocli.CommandLine.Parameters;
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:The report was written.",
-      "1:A history was left out, or no page could be written.",
+      "1:A history or a node was left out, or no page could be written.",
       "2:Wrong usage."
     })
 final class Report extends Subcommand {
@@ -59,12 +66,28 @@ final class Report extends Subcommand {
   private static final Range<Double> DRIVE_GIGABYTES = Range.closed(0.001, 1e6);
   private static final Range<Double> PRICES = Range.closed(0.0, 1e12);
 
+  /** A node that takes longer than this over one answer is left out. */
+  private static final int ANSWER_SECONDS = 20;
+
   private final Plan plan = new Plan();
 
   @Parameters(
       paramLabel = "PATH",
       description = "History files, or dirs to search for them. By default, this node's.")
   private List<Path> paths = new ArrayList<>();
+
+  @Option(
+      names = "--collect",
+      paramLabel = "DIR",
+      description = "First copy the nodes' histories to this dir, through their web servers.")
+  private @Nullable Path collected;
+
+  @Option(
+      names = "--node",
+      split = ",",
+      paramLabel = "NODE",
+      description = "A host, host:port or URL to collect from. By default, every node.")
+  private List<String> nodes = new ArrayList<>();
 
   @Option(
       names = {"-o", "--output"},
@@ -137,8 +160,10 @@ final class Report extends Subcommand {
   }
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, InterruptedException {
     readPlan();
+    require(nodes.isEmpty() || collected != null, "--node needs --collect.");
+    boolean allCollected = collected == null || collect(collected);
     Fleet fleet = read(paths.isEmpty() ? Arrays.asList(ownHistory()) : paths);
     Sizing sizing;
     try (Progress replaying = new Progress(err(), "Replaying")) {
@@ -146,7 +171,30 @@ final class Report extends Subcommand {
     }
     Files.write(output, Page.of(sizing).getBytes(UTF_8));
     print(sizing);
-    return fleet.leftOut().isEmpty() ? 0 : 1;
+    return fleet.leftOut().isEmpty() && allCollected ? 0 : 1;
+  }
+
+  /** Returns whether every node gave its history. */
+  private boolean collect(Path dir) throws IOException, InterruptedException {
+    Configuration conf = NodeConfiguration.read(site);
+    NodeWeb web = new NodeWeb(conf, 1000 * ANSWER_SECONDS);
+    Set<URI> addresses =
+        (nodes.isEmpty() ? ClusterNodes.list(conf, ANSWER_SECONDS) : nodes)
+            .stream().map(web::addressOf).collect(toSet());
+    paths.add(Files.createDirectories(dir));
+    NodeSurvey survey;
+    try (Progress copying = new Progress(err(), "Copying " + addresses.size() + " node(s)")) {
+      AtomicInteger done = new AtomicInteger();
+      survey =
+          NodeSurvey.of(
+              web,
+              addresses,
+              (double) DAYS.toSeconds(1),
+              node -> HistoryCopy.update(node, dir),
+              (node, copy) -> copying.reach((double) done.incrementAndGet() / addresses.size()));
+    }
+    survey.problems().forEach(err()::println);
+    return survey.problems().isEmpty();
   }
 
   private void readPlan() {
@@ -201,9 +249,7 @@ final class Report extends Subcommand {
     fleet.leftOut().forEach(file -> err().println(Format.plain(file.problem)));
     if (fleet.isEmpty()) {
       throw new IOException(
-          "No history was found in "
-              + places
-              + ". Copy spillway/history from each node's first hard disk.");
+          "No history was found in " + places + ". Get the nodes' with --collect DIR.");
     }
     return fleet;
   }

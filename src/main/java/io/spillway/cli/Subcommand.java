@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.gson.GsonBuilder;
-import io.spillway.metrics.Format;
+import io.spillway.text.Format;
 import java.io.File;
 import java.io.PrintWriter;
 import java.util.List;

@@ -150,7 +150,7 @@ final class Connection {
     Grant answer = FrameDecoder.call(live, frame);
     if (answer != null) {
       answer.writeTo(out);
-      if (frame.verb != Message.Verb.POLL) {
+      if (frame.verb != Message.Verb.POLL && frame.verb != Message.Verb.WRITTEN) {
         endpoint.metrics.decided(start);
       }
     }

@@ -7,6 +7,7 @@ import io.spillway.protocol.Kind;
 import io.spillway.protocol.Message;
 import io.spillway.protocol.MoveOrder;
 import io.spillway.protocol.Placement;
+import io.spillway.protocol.Reason;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a frame back into the call that an agent made. */
@@ -33,6 +34,11 @@ final class FrameDecoder {
       case MOVE:
         Placement hdd = session.placeMove(frame.amount, frame.candidates);
         return hdd.isNowhere() ? Grant.NONE : new Grant(hdd.volume, frame.amount);
+      case WRITTEN:
+        Reason reason = session.untoldReason();
+        return reason == null
+            ? Grant.NONE
+            : new Grant(reason.ordinal(), session.takeWritten(reason));
       case WROTE:
         session.wrote(frame.lease, frame.kind, frame.volume, frame.written);
         return null;

@@ -28,7 +28,7 @@ import java.util.zip.CRC32;
  * Version 1 has one figure fewer in a minute, and no kind of file after OTHER.
  */
 public final class HistoryFile {
-  static final String SUFFIX = ".history";
+  public static final String SUFFIX = ".history";
 
   /** A file is read into memory whole, so the writer keeps each one under this size. */
   static final int MAX_BYTES = 8 << 20;

@@ -11,7 +11,9 @@ public final class Trace {
   private Trace() {}
 
   public static void message(String containerId, Message message) {
-    if (LOG.isDebugEnabled() && message.verb != Message.Verb.POLL) {
+    if (LOG.isDebugEnabled()
+        && message.verb != Message.Verb.POLL
+        && message.verb != Message.Verb.WRITTEN) {
       LOG.debug(
           "trace-v1 {} {} {} {} {} {} {}",
           System.currentTimeMillis(),

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 import com.google.common.collect.Lists;
 import io.spillway.history.HistoryWriter;
 import io.spillway.metrics.Applications;
+import io.spillway.metrics.Lookups;
 import io.spillway.metrics.Metrics;
 import io.spillway.metrics.Publisher;
 import io.spillway.metrics.Trace;
@@ -74,6 +75,7 @@ public final class Node {
   private final Background background = new Background(metrics, this::isIdle);
   private final Ledger ledger;
   private final ReadAhead readAhead;
+  private final Lookups lookups;
   private final List<VolumeWatch> watches = new ArrayList<>();
 
   /** What {@link #stop} undoes, last first. */
@@ -94,9 +96,13 @@ public final class Node {
 
     dirs = settings.paths();
     List<Ceiling> ceilings = Lists.transform(settings.localDirs, dir -> dir.ceiling);
-    ledger = new Ledger(ceilings, settings.flashVolumes(), metrics, System::nanoTime);
+    long flashBits =
+        settings.isAllFlash() ? -1L >>> (Long.SIZE - dirs.size()) : settings.flashVolumes();
+    ledger = new Ledger(ceilings, flashBits, metrics, System::nanoTime);
 
     readAhead = new ReadAhead(settings.localDirs, ledger, metrics);
+    lookups =
+        new Lookups(ledger::application, () -> settings.stateDir().resolve(HistoryWriter.DIR));
     for (String key : Settings.unknownKeys(conf)) {
       LOG.warn("{} is not a setting of Spillway's, and is ignored.", key);
     }
@@ -129,8 +135,10 @@ public final class Node {
     background.once("publish its metrics", this::publishMetrics);
     background.once("watch the disks", this::watchVolumes);
     background.once("start its history", this::keepHistory);
-    if (settings.flashVolumes() != 0) {
+    if (settings.flashVolumes() != 0 || settings.isAllFlash()) {
       background.once("watch yarn-site.xml", this::watchSite);
+    }
+    if (settings.flashVolumes() != 0) {
       background.once(
           "find what it needs in this NodeManager, and stands aside: YARN runs as stock",
           () -> {
@@ -146,7 +154,7 @@ public final class Node {
     LOG.info(
         "Spillway started with flash dirs {}",
         settings.localDirs.stream()
-            .filter(dir -> dir.flash)
+            .filter(dir -> dir.flash || dir.onlyFlash)
             .map(dir -> dir.path)
             .collect(toList()));
   }
@@ -163,6 +171,7 @@ public final class Node {
     ApplicationStatus last = ledger.applicationEnded(appId.toString());
     if (last != null) {
       LOG.info("{}", Applications.summary(last));
+      lookups.ended(last);
     }
     Trace.applicationEnded(appId.toString());
   }
@@ -197,6 +206,8 @@ public final class Node {
     ObjectName name =
         MBeans.register("NodeManager", Applications.NAME, new Applications(ledger::applications));
     undo.push(() -> MBeans.unregister(name));
+    ObjectName lookupsName = MBeans.register("NodeManager", Lookups.NAME, lookups);
+    undo.push(() -> MBeans.unregister(lookupsName));
   }
 
   private void keepHistory() throws IOException {
@@ -220,6 +231,7 @@ public final class Node {
 
   private void apply(Settings changed) {
     settings = changed;
+    ledger.setUserLimits(changed.userLimits);
     for (int volume = 0; volume < dirs.size(); volume++) {
       LocalDir dir = changed.localDirs.get(volume);
       ledger.configure(volume, dir.ceiling, dir.draining);
@@ -230,7 +242,7 @@ public final class Node {
     for (int volume = 0; volume < dirs.size(); volume++) {
       watches.add(new VolumeWatch(volume, () -> settings, ledger));
       watches.get(volume).start(background);
-      if (settings.localDirs.get(volume).flash) {
+      if (settings.localDirs.get(volume).flash || settings.isAllFlash()) {
         int drive = volume;
         background.once(
             "start a write budget",

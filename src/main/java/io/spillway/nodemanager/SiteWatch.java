@@ -31,7 +31,12 @@ import org.slf4j.LoggerFactory;
 final class SiteWatch {
   private static final Logger LOG = LoggerFactory.getLogger(SiteWatch.class);
   private static final Set<Setting> LIVE =
-      Sets.immutableEnumSet(Setting.CEILING, Setting.WRITE_BUDGET, Setting.DRAIN_DIRS);
+      Sets.immutableEnumSet(
+          Setting.CEILING,
+          Setting.WRITE_BUDGET,
+          Setting.DRAIN_DIRS,
+          Setting.USER_WEIGHTS,
+          Setting.USER_CAPS);
 
   private final Path file;
   private final Configuration started;

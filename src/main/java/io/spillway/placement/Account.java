@@ -1,25 +1,16 @@
 package io.spillway.placement;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import com.google.common.math.LongMath;
 import io.spillway.protocol.Kind;
-import java.util.EnumMap;
+import io.spillway.protocol.WrittenBytes;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** What one application holds on this node, and what it has been doing. */
 final class Account {
   /** An application counts as active for this long, which bridges the gap between two tasks. */
   private static final long ACTIVE_NANOS = SECONDS.toNanos(10);
-
-  /** Overflow fades over about a minute, so that it stands for what the application wants now. */
-  private static final double OVERFLOW_FADE_NANOS = SECONDS.toNanos(60);
-
-  /** An agent deletes the original of a moved file in its next round, a second later. */
-  private static final long MOVE_SHOWS_NANOS = MILLISECONDS.toNanos(1500);
 
   final String id;
   final String user;
@@ -27,11 +18,15 @@ final class Account {
   /** The number by which the journal knows the application. */
   final int number;
 
+  /** These figures are shown, and decide nothing. */
+  final WrittenBytes written = new WrittenBytes();
+
   private final List<Volume> flash;
-  private final long startedAt;
   private final FileProfile profile = new FileProfile();
   private final UnreadOutputs unreadOutputs = new UnreadOutputs(profile);
-  private final Map<Reason, Long> writtenBytes = new EnumMap<>(Reason.class);
+  private final Pace pace = new Pace();
+  private final Share share = new Share();
+  private final Moves moves;
 
   /** Its files that the task which writes them is expected to delete. */
   private final Demand shortLived = new Demand();
@@ -40,21 +35,13 @@ final class Account {
   private final HeldBytes[] held;
   private final int[] openFiles;
 
-  /** The files of the applications that save more hard-disk time with the same flash. */
-  private final Demand moreValuable = new Demand();
-
   private long promisedFlashBytes;
   private long windowBytes;
-  private long justMovedBytes;
-  private long movedAt;
   private boolean ended;
-  private double recentOverflowBytes;
   private long activeAt;
   private long outputReadAt;
+  private long readingBeganAt;
   private boolean hasFailedHere;
-
-  /** The one agent that moves the application's cold MapReduce and Tez output. */
-  private @Nullable Session mover;
 
   Account(String id, String user, int number, Volumes volumes, long now) {
     this.id = id;
@@ -66,17 +53,42 @@ final class Account {
     for (Volume volume : volumes.all) {
       held[volume.index] = new HeldBytes(volume);
     }
-    startedAt = now;
+    moves = new Moves(now);
     activeAt = now - ACTIVE_NANOS;
-    outputReadAt = now;
+    outputReadAt = activeAt;
   }
 
   FileProfile profile() {
     return profile;
   }
 
+  UnreadOutputs unreadOutputs() {
+    return unreadOutputs;
+  }
+
+  Pace pace() {
+    return pace;
+  }
+
+  Share share() {
+    return share;
+  }
+
+  Moves moves() {
+    return moves;
+  }
+
+  Demand shortLivedDemand() {
+    return shortLived;
+  }
+
   HeldBytes heldOn(Volume volume) {
     return held[volume.index];
+  }
+
+  /** What it holds on all volumes. */
+  long heldBytes() {
+    return Arrays.stream(held).mapToLong(HeldBytes::bytes).sum();
   }
 
   long heldFlashBytes() {
@@ -96,27 +108,44 @@ final class Account {
     return heldFlashBytes() + promisedFlashBytes + windowBytes;
   }
 
-  /** What its windows hold or have been promised. */
-  long windowBytes() {
-    return windowBytes;
+  /** The part of that which it will soon give back. The rest can be moved to make room for it. */
+  long passingBytes() {
+    return shortLived.flashBytes() + promisedFlashBytes + windowBytes;
+  }
+
+  /**
+   * The flash that its short-lived files or its windows need and do not have.
+   *
+   * @param forMoves whether output is to be moved for it. A move takes disk time from readers, who
+   *     may soon be done. So in their first minute it pays only if half of what is needed is
+   *     missing.
+   */
+  long lackingBytes(long now, boolean forMoves) {
+    if (!isActive(now)) {
+      return 0;
+    }
+    long forWindows =
+        Math.min(unreadOutputs.windowBytes(now), share.bytes / WindowSpace.MAX_DIVISOR);
+    long needed = shortLived.peakBytes(now) + forWindows;
+    boolean mayEndSoon = isBeingRead(now) && now - readingBeganAt < Recent.NANOS;
+    return Math.max(
+        0, needed / (forMoves && mayEndSoon ? 2 : 1) - shortLived.flashBytes() - windowBytes);
+  }
+
+  /** The flash that it could use in the next minute, beyond what it has. */
+  double wantedBytes(long now) {
+    return isActive(now)
+        ? (double) lackingBytes(now, /* forMoves= */ false) + pace.recentLastingBytes()
+        : 0;
+  }
+
+  /** Whether it has an agent to move its output, or is likely to have one soon. */
+  boolean canMove(long now) {
+    return moves.hasAgent() || isActive(now);
   }
 
   void changeWindows(long deltaBytes) {
     windowBytes += deltaBytes;
-  }
-
-  UnreadOutputs unreadOutputs() {
-    return unreadOutputs;
-  }
-
-  void moved(long bytes, long now) {
-    justMovedBytes = justMovedBytes(now) + bytes;
-    movedAt = now;
-  }
-
-  /** What has been moved off flash, and may not show as free room yet. */
-  long justMovedBytes(long now) {
-    return now - movedAt < MOVE_SHOWS_NANOS ? justMovedBytes : 0;
   }
 
   void markEnded() {
@@ -144,57 +173,12 @@ final class Account {
     return openFiles[volume.index];
   }
 
-  void wrote(Volume volume, long bytes, Reason reason) {
-    heldOn(volume).add(bytes);
-    if (reason.isOverflow() && reason != Reason.ROOM_NOT_AMPLE) {
-      recentOverflowBytes += (double) bytes;
-    }
-  }
-
-  /** Adds to the figures that are shown, which decide nothing. */
-  void count(Reason reason, long bytes) {
-    writtenBytes.merge(reason, bytes, LongMath::saturatedAdd);
-  }
-
-  Map<Reason, Long> writtenBytesByReason() {
-    return new EnumMap<>(writtenBytes);
-  }
-
-  double recentOverflowBytes() {
-    return recentOverflowBytes;
-  }
-
-  /** Windows that are refused are as good a reason for others to make room as files are. */
-  void lacksRoomFor(long unmetWindowBytes) {
-    recentOverflowBytes = Math.max(recentOverflowBytes, (double) unmetWindowBytes);
-  }
-
-  void fadeOverflow(long elapsedNanos) {
-    recentOverflowBytes *= Math.exp(-elapsedNanos / OVERFLOW_FADE_NANOS);
-  }
-
-  Demand shortLivedDemand() {
-    return shortLived;
-  }
-
-  Demand moreValuableDemand() {
-    return moreValuable;
-  }
-
   void spillBecameOutput(long bytes) {
     profile.keptSpill(bytes);
     if (profile.isLasting(Kind.SPILL)) {
       // The peaks were made by spills that turned out to be output, so they will not recur.
       shortLived.forgetPeaks();
     }
-  }
-
-  /**
-   * How far back its output looks for files that would use the same flash better. The output is
-   * expected to live as long again as the application has lived, and valuable output yields less.
-   */
-  long lookBackNanos(long now) {
-    return (long) ((double) (now - startedAt) / profile.valuePerByte(Kind.OUTPUT));
   }
 
   void markActive(long now) {
@@ -209,7 +193,12 @@ final class Account {
     return now - activeAt;
   }
 
+  private boolean isBeingRead(long now) {
+    return nanosSinceOutputRead(now) < ACTIVE_NANOS;
+  }
+
   void markOutputRead(long now) {
+    readingBeganAt = isBeingRead(now) ? readingBeganAt : now;
     outputReadAt = now;
   }
 
@@ -223,19 +212,5 @@ final class Account {
 
   boolean hasFailedHere() {
     return hasFailedHere;
-  }
-
-  /** Makes this agent the mover if there is none, and returns whether it is the mover. */
-  boolean electMover(Session candidate) {
-    if (mover == null) {
-      mover = candidate;
-    }
-    return mover == candidate;
-  }
-
-  void resignAsMover(Session leaving) {
-    if (mover == leaving) {
-      mover = null;
-    }
   }
 }

@@ -2,11 +2,17 @@ package io.spillway.placement;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multimaps;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Accounts {
   private final Volumes volumes;
   private final Map<String, Account> byId = new HashMap<>();
+  private final ListMultimap<String, Account> byUser = ArrayListMultimap.create();
   private int lastNumber;
 
   Accounts(Volumes volumes) {
@@ -22,8 +29,13 @@ final class Accounts {
 
   /** Returns the application's account, which it opens if there is none. */
   Account open(String appId, String user, long now) {
-    return byId.computeIfAbsent(
-        appId, unused -> new Account(appId, user, ++lastNumber, volumes, now));
+    Account account = byId.get(appId);
+    if (account == null) {
+      account = new Account(appId, user, ++lastNumber, volumes, now);
+      byId.put(appId, account);
+      byUser.put(user, account);
+    }
+    return account;
   }
 
   @Nullable Account find(String appId) {
@@ -31,7 +43,19 @@ final class Accounts {
   }
 
   @Nullable Account close(String appId) {
-    return byId.remove(appId);
+    Account account = byId.remove(appId);
+    if (account != null) {
+      byUser.remove(account.user, account);
+    }
+    return account;
+  }
+
+  List<Account> of(String user) {
+    return byUser.get(user);
+  }
+
+  void forEachUser(BiConsumer<String, List<Account>> action) {
+    Multimaps.asMap(byUser).forEach(action);
   }
 
   /** A view that follows later changes. */
@@ -57,10 +81,15 @@ final class Accounts {
     all().forEach(account -> account.heldOn(volume).beginScan());
   }
 
-  /** Tells {@code surplus} of each application that holds more than was reported. */
+  /**
+   * Tells {@code surplus} of each application that holds more than was reported.
+   *
+   * @param unseen the applications that may have files there which a scan cannot see
+   */
   void endScan(
       Volume volume,
       Map<String, Long> bytesByApplication,
+      Collection<Account> unseen,
       long now,
       ObjLongConsumer<Account> surplus) {
     // A sparse file can claim any size.
@@ -76,6 +105,9 @@ final class Accounts {
       }
       total += account.heldOn(volume).endScan(foundBytes, now);
     }
-    volume.endScan(found.size(), total, now);
+    Set<String> present =
+        new HashSet<>(Maps.filterValues(bytesByApplication, bytes -> bytes > 0).keySet());
+    unseen.forEach(account -> present.add(account.user + '/' + account.id));
+    volume.endScan(present.size(), total, now);
   }
 }

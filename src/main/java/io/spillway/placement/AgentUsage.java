@@ -1,53 +1,31 @@
 package io.spillway.placement;
 
 import io.spillway.protocol.Kind;
+import io.spillway.protocol.Reason;
+import io.spillway.protocol.WrittenBytes;
 
-/** Records one agent's bytes against its application, their volume and the node. */
+/** Records one agent's bytes against its application and their volume. */
 final class AgentUsage {
-  /** This agent's part of a demand, so that it can never take out more than it put in. */
-  private final class Part {
-    private final Demand demand;
-    private long hddBytes;
-    private long flashBytes;
-
-    Part(Demand demand) {
-      this.demand = demand;
-    }
-
-    void change(boolean flash, long deltaBytes) {
-      long before = flash ? flashBytes : hddBytes;
-      // Demand beyond what flash could ever hold tells the policy nothing more.
-      long after = Math.max(0, Math.min(before + deltaBytes, node.shares.ceilingBytes()));
-      if (after != before) {
-        demand.change(after - before, flash, node.now());
-        flashBytes = flash ? after : flashBytes;
-        hddBytes = flash ? hddBytes : after;
-      }
-    }
-
-    void withdraw() {
-      change(false, -hddBytes);
-      change(true, -flashBytes);
-    }
-  }
-
   final Account account;
+
+  /** What the agent has written, and has not yet been told of. */
+  final WrittenBytes untold = new WrittenBytes();
+
   private final NodeState node;
-  private final Part ofApplication;
-  private final Part ofNode;
+
+  // The agent's part of its application's demand, so that it never takes out more than it put in.
+  private long shortLivedOnHdds;
+  private long shortLivedOnFlash;
 
   AgentUsage(NodeState node, Account account) {
     this.node = node;
     this.account = account;
-    ofApplication = new Part(account.shortLivedDemand());
-    ofNode = new Part(node.shortLived);
   }
 
-  void wrote(Volume volume, long bytes, Reason reason) {
-    account.wrote(volume, bytes, reason);
-    if (reason != Reason.KEPT_ON_HDD && reason != Reason.NOT_PLACED) {
-      node.turnover.wrote(bytes, node.shares.ceilingBytes(), node.now());
-    }
+  /** Adds to the figures that are shown. */
+  void count(Reason reason, long bytes) {
+    account.written.add(reason, bytes);
+    untold.add(reason, bytes);
   }
 
   void deleted(Volume volume, Kind kind, long bytes) {
@@ -71,27 +49,28 @@ final class AgentUsage {
 
   /** Records a spill that has been renamed to be its task's output. */
   void promoted(Volume volume, long bytes) {
-    changeShortLived(Kind.SPILL, volume, -bytes);
+    changeShortLived(volume.flash, -bytes);
     account.spillBecameOutput(bytes);
   }
 
   /** Files that the agent never deleted stay until the application ends, so are not short-lived. */
   void agentLeft() {
-    ofApplication.withdraw();
-    ofNode.withdraw();
+    changeShortLived(false, -shortLivedOnHdds);
+    changeShortLived(true, -shortLivedOnFlash);
   }
 
-  void changeShortLived(Kind kind, Volume volume, long deltaBytes) {
-    ofApplication.change(volume.flash, deltaBytes);
-    // Other applications leave room only for files that are known to be short-lived.
-    if (deltaBytes < 0 || !account.profile().mayBecomeOutput(kind)) {
-      ofNode.change(volume.flash, deltaBytes);
-    }
+  void changeShortLived(boolean flash, long deltaBytes) {
+    long before = flash ? shortLivedOnFlash : shortLivedOnHdds;
+    // Demand beyond what flash could ever hold tells the policy nothing more.
+    long after = Math.max(0, Math.min(before + deltaBytes, node.shares.ceilingBytes()));
+    account.shortLivedDemand().change(after - before, flash, node.now());
+    shortLivedOnFlash = flash ? after : shortLivedOnFlash;
+    shortLivedOnHdds = flash ? shortLivedOnHdds : after;
   }
 
   private void removeShortLived(Volume volume, Kind kind, long bytes) {
     if (FileProfile.isIntermediate(kind)) {
-      changeShortLived(kind, volume, -bytes);
+      changeShortLived(volume.flash, -bytes);
     }
   }
 }

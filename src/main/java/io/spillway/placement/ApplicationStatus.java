@@ -1,7 +1,7 @@
 package io.spillway.placement;
 
-import com.google.common.math.LongMath;
-import java.util.Map;
+import io.spillway.protocol.Reason;
+import io.spillway.protocol.WrittenBytes;
 
 /** An application's figures on this node at one moment. */
 public final class ApplicationStatus {
@@ -9,24 +9,17 @@ public final class ApplicationStatus {
   public final String user;
   public final long flashHeldBytes;
 
-  /** What it has written, by the reason for where each file went. */
-  public final Map<Reason, Long> writtenBytes;
+  /** The output that was written on flash, and then moved to hard disks. */
+  public final long movedBytes;
+
+  public final WrittenBytes written = new WrittenBytes();
 
   ApplicationStatus(Account account) {
     id = account.id;
     user = account.user;
-    flashHeldBytes = account.heldFlashBytes();
-    writtenBytes = account.writtenBytesByReason();
-  }
-
-  public long written(Reason reason) {
-    return writtenBytes.getOrDefault(reason, 0L);
-  }
-
-  public long overflowedBytes() {
-    return writtenBytes.keySet().stream()
-        .filter(Reason::isOverflow)
-        .mapToLong(this::written)
-        .reduce(0, LongMath::saturatedAdd);
+    written.addAll(account.written);
+    flashHeldBytes =
+        written.of(Reason.ONLY_FLASH) > 0 ? account.heldBytes() : account.heldFlashBytes();
+    movedBytes = account.moves().totalBytes();
   }
 }

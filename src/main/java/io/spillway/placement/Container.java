@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.google.common.collect.ImmutableList;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A live container, and the sessions of its agents. */
 final class Container {
@@ -21,6 +22,9 @@ final class Container {
   private final long startedAt;
   private boolean hasHadAgent;
 
+  /** Null if it has none yet, or got it before the NodeManager started. */
+  private @Nullable Volume workDir;
+
   Container(Account account, Role role, long now) {
     startedAt = now;
     this.account = account;
@@ -34,6 +38,18 @@ final class Container {
 
   boolean keepsWorkDirOnHdd() {
     return role == Role.LONG_LIVED;
+  }
+
+  void placeWorkDirOn(Volume volume) {
+    workDir = volume;
+  }
+
+  /** Whether its work dir is, or may be, on this flash drive. */
+  boolean mayWorkOn(Volume volume) {
+    return volume.flash
+        && competesForFlash()
+        && !keepsWorkDirOnHdd()
+        && (workDir == null || workDir.equals(volume));
   }
 
   boolean isRetry() {

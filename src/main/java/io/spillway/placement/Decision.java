@@ -1,5 +1,7 @@
 package io.spillway.placement;
 
+import io.spillway.protocol.Reason;
+
 /** A decision and its reason. */
 final class Decision {
   final Volume volume;

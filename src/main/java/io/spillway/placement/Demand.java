@@ -1,32 +1,43 @@
 package io.spillway.placement;
 
-/** The space that some class of files takes on all volumes, and the part that is on flash. */
+/** The space that an application's short-lived files take on all volumes, and the part on flash. */
 final class Demand {
-  private final Peaks peaks = new Peaks();
   private long bytes;
   private long flashBytes;
+
+  // The peak is kept for this period of Recent.NANOS, and for the one before.
+  private long period;
+  private long peakBytes;
+  private long earlierPeakBytes;
 
   long flashBytes() {
     return flashBytes;
   }
 
   void change(long deltaBytes, boolean flash, long now) {
-    set(bytes + deltaBytes, flashBytes + (flash ? deltaBytes : 0), now);
+    advanceTo(now);
+    bytes += deltaBytes;
+    flashBytes += flash ? deltaBytes : 0;
+    peakBytes = Math.max(peakBytes, bytes);
   }
 
-  void set(long newBytes, long newFlashBytes, long now) {
-    // The old level lasted until now, so it counts as a peak of this moment too.
-    peaks.record(now, Math.max(bytes, newBytes));
-    bytes = newBytes;
-    flashBytes = newFlashBytes;
-  }
-
-  /** The flash that the class would lack if it returned to its peak since this time. */
-  long unmetSince(long time) {
-    return Math.max(bytes, peaks.since(time)) - flashBytes;
+  /** The most that the files have taken in the last minute or two. */
+  long peakBytes(long now) {
+    advanceTo(now);
+    return Math.max(peakBytes, earlierPeakBytes);
   }
 
   void forgetPeaks() {
-    peaks.clear();
+    peakBytes = bytes;
+    earlierPeakBytes = 0;
+  }
+
+  private void advanceTo(long now) {
+    long current = Math.floorDiv(now, Recent.NANOS);
+    if (current != period) {
+      earlierPeakBytes = current == period + 1 ? peakBytes : bytes;
+      peakBytes = bytes;
+      period = current;
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.spillway.placement;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 /** How busy a volume's device has lately been. */
@@ -7,19 +8,18 @@ final class DiskLoad {
   /** The device's figures fade quickly, since they are to say what HDFS is doing now. */
   private static final double DEVICE_FADE_NANOS = SECONDS.toNanos(10);
 
-  /** Our writes fade slowly, since they can wait in the page cache for half a minute. */
-  private static final double OWN_WRITES_FADE_NANOS = SECONDS.toNanos(60);
-
   private double deviceBytes;
   private double busyMillis;
-  private double ownWrittenBytes;
+
+  /** Our writes fade more slowly, since they can wait in the page cache for half a minute. */
+  private final Recent ownWritten = new Recent();
 
   void wrote(long bytes) {
-    ownWrittenBytes += (double) bytes;
+    ownWritten.add((double) bytes);
   }
 
   void fadeOwnWrites(long elapsedNanos) {
-    ownWrittenBytes *= Math.exp(-elapsedNanos / OWN_WRITES_FADE_NANOS);
+    ownWritten.fade(elapsedNanos);
   }
 
   /** Records what the device has done, for all of its users, since the last probe. */
@@ -27,6 +27,15 @@ final class DiskLoad {
     double fade = Math.exp(-elapsedNanos / DEVICE_FADE_NANOS);
     deviceBytes = deviceBytes * fade + (double) (done.readBytes + done.writtenBytes);
     busyMillis = busyMillis * fade + (double) done.busyMillis;
+  }
+
+  double ownWrittenBytes() {
+    return ownWritten.amount();
+  }
+
+  /** The share of its time for which the device has been at work. */
+  double busyShare() {
+    return busyMillis * MILLISECONDS.toNanos(1) / DEVICE_FADE_NANOS;
   }
 
   double deviceBytes() {
@@ -39,6 +48,6 @@ final class DiskLoad {
 
   /** The device's recent work, plus our writes that may not have reached it yet, in bytes. */
   double inBytes(double bytesPerBusyMilli) {
-    return busyMillis * bytesPerBusyMilli + ownWrittenBytes;
+    return busyMillis * bytesPerBusyMilli + ownWrittenBytes();
   }
 }

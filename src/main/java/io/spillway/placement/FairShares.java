@@ -3,131 +3,129 @@ package io.spillway.placement;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.toList;
 
-import java.util.Collection;
-import java.util.Comparator;
+import io.spillway.placement.Division.Party;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Divides flash equally among the active applications, and tracks how much more each one wants. */
+/** Divides flash among users and then among their applications, and says what each must leave. */
 final class FairShares {
   /** A division visits every application, and agents say only once a second that they are busy. */
-  private static final long DIVIDE_EVERY_NANOS = SECONDS.toNanos(1);
+  static final long DIVIDE_EVERY_NANOS = SECONDS.toNanos(1);
 
-  /**
-   * The others' next files need somewhere to start before any of them has been refused. This part
-   * of the ceiling, about 3%, is split among them for that.
-   */
-  private static final int NEXT_FILES_DIVISOR = 32;
-
-  /** Overflow fades without reaching 0, so under a thousandth of the ceiling it counts as none. */
-  private static final double NEGLIGIBLE_OVERFLOW_DIVISOR = 1000;
-
-  /** The flash that an application, or several, could use without passing an equal share. */
-  private static final class Want {
-    static final Want NOTHING = new Want(0, 0);
-
-    final long bytes;
-
-    /** The part of that which is wanted by applications whose files are overflowing now. */
-    final long urgentBytes;
-
-    Want(long bytes, long urgentBytes) {
-      this.bytes = bytes;
-      this.urgentBytes = urgentBytes;
-    }
-  }
-
-  private final Collection<Account> accounts;
+  private final Accounts accounts;
   private final Volumes volumes;
-
-  /** Has an entry for each application that has a share. */
-  private final Map<Account, Want> wants = new HashMap<>();
-
-  private Want total = Want.NOTHING;
-  private int shares;
+  private UserLimits limits = UserLimits.NONE;
   private long ceilingBytes;
   private long dividedAt;
 
-  FairShares(Collection<Account> accounts, Volumes volumes, long now) {
+  /** What the applications are owed: the part of their shares that they want and lack. */
+  private long owedBytes;
+
+  /** The part of that which is for short-lived files and windows. */
+  private long urgentBytes;
+
+  FairShares(Accounts accounts, Volumes volumes, long now) {
     this.accounts = accounts;
     this.volumes = volumes;
     dividedAt = now - DIVIDE_EVERY_NANOS;
   }
 
-  /** Takes up the drives' latest ceilings, and divides them again if it is time to. */
-  void refresh(long now) {
-    ceilingBytes = volumes.usableFlashCeilingBytes(now);
-    if (now - dividedAt >= DIVIDE_EVERY_NANOS) {
-      divide(now);
-    }
+  void setLimits(UserLimits limits) {
+    this.limits = limits;
   }
 
-  /** Gives an application that has just become active its share, ahead of the next division. */
-  void admit(Account account) {
-    if (!wants.containsKey(account)) {
-      shares++;
-      recordWant(account);
-    }
-  }
-
-  /** The flash that there is to divide. */
+  /** The ceilings of the usable drives. */
   long ceilingBytes() {
     return ceilingBytes;
   }
 
-  long shareBytes() {
-    return ceilingBytes / Math.max(1, shares);
-  }
-
-  /** The free flash that a file must leave if it takes its application past an equal share. */
-  long bytesToLeaveFree(Account account, long fileBytes) {
-    boolean overShare = account.flashBytes() + fileBytes > shareBytes();
-    return overShare ? total.bytes - wants.getOrDefault(account, Want.NOTHING).bytes : 0;
-  }
-
-  /** The flash that an application over its share must set free, by moving output if need be. */
-  long bytesToSetFree(Account account) {
-    long share = ceilingBytes / (wants.containsKey(account) ? shares : shares + 1);
-    return account.flashBytes() > share
-        ? total.urgentBytes - wants.getOrDefault(account, Want.NOTHING).urgentBytes
-        : 0;
-  }
-
-  private void divide(long now) {
-    for (Account account : accounts) {
-      account.fadeOverflow(now - dividedAt);
+  /** Takes up the drives' latest ceilings. Returns whether it was time to divide them again. */
+  boolean refresh(long now) {
+    long before = ceilingBytes;
+    ceilingBytes = volumes.usableFlashCeilingBytes(now);
+    if (now - dividedAt < DIVIDE_EVERY_NANOS && (before > 0) == (ceilingBytes > 0)) {
+      return false;
+    }
+    for (Account account : accounts.all()) {
+      account.pace().pass(now - dividedAt, account.isActive(now));
     }
     dividedAt = now;
-    List<Account> active = accounts.stream().filter(each -> each.isActive(now)).collect(toList());
-    shares = active.size();
-    wants.clear();
-    total = Want.NOTHING;
-    active.forEach(this::recordWant);
-    rankByValue(active, now);
+    divide(now);
+    return true;
   }
 
-  /** An application wants what has lately overflowed, and some room for its next files. */
-  private void recordWant(Account account) {
-    long nextFilesBytes = ceilingBytes / NEXT_FILES_DIVISOR / Math.max(1, shares - 1);
-    double overflowBytes = account.recentOverflowBytes();
-    long couldUse = (long) Math.min(overflowBytes, (double) ceilingBytes) + nextFilesBytes;
-    long bytes = Math.max(0, Math.min(couldUse, shareBytes() - account.flashBytes()));
-    long urgentBytes = overflowBytes > ceilingBytes / NEGLIGIBLE_OVERFLOW_DIVISOR ? bytes : 0;
-    wants.put(account, new Want(bytes, urgentBytes));
-    total = new Want(total.bytes + bytes, total.urgentBytes + urgentBytes);
+  /** How much more flash the application's user may take. It is negative if a cap was lowered. */
+  long bytesUnderCap(Account account) {
+    long cap = limits.capOf(account.user, ceilingBytes);
+    return cap == Long.MAX_VALUE
+        ? cap
+        : cap - accounts.of(account.user).stream().mapToLong(Account::flashBytes).sum();
   }
 
-  /** Records, for each application, the demand of those that make better use of flash. */
-  private void rankByValue(List<Account> active, long now) {
-    active.sort(Comparator.comparingLong(account -> account.lookBackNanos(now)));
-    long bytes = 0;
-    long flashBytes = 0;
-    for (Account account : active) {
-      account.moreValuableDemand().set(bytes, flashBytes, now);
-      double demand = (double) account.flashBytes() + account.recentOverflowBytes();
-      bytes += (long) Math.min((double) ceilingBytes, demand);
-      flashBytes += Math.min(ceilingBytes, account.flashBytes());
+  /** What the others are owed. */
+  long owedToOthers(Account account) {
+    return owedBytes - account.share().owedBytes;
+  }
+
+  /** What the others are owed for short-lived files and windows. */
+  long urgentForOthers(Account account) {
+    return urgentBytes - account.share().urgentBytes;
+  }
+
+  /** Room for the first files of applications that have yet to start, once there have been some. */
+  long forNewcomers(Account account) {
+    return account.share().hasHadCompany ? ceilingBytes / Volume.SPARE_DIVISOR : 0;
+  }
+
+  void divide(long now) {
+    boolean shared = accounts.all().stream().filter(each -> each.isActive(now)).count() > 1;
+
+    boolean spare = false;
+    double bytes = (double) volumes.usableFlashRoomBytes(now);
+    Map<Account, Party> applications = new HashMap<>();
+    for (Account account : accounts.all()) {
+      Share share = account.share();
+
+      share.hasHadCompany |= shared && account.isActive(now);
+      spare |= share.hasHadCompany && account.isActive(now);
+      double held = (double) Math.min(ceilingBytes, account.flashBytes());
+      double asked = Math.min((double) ceilingBytes, held + account.wantedBytes(now));
+      applications.put(
+          account, new Party(account.canMove(now) ? 0 : held, asked, 1, (double) ceilingBytes));
+      bytes += held;
     }
+    bytes = Math.min(bytes, (double) ceilingBytes);
+    bytes -= spare ? (double) ceilingBytes / Volume.SPARE_DIVISOR : 0;
+
+    Map<Party, List<Party>> users = new HashMap<>();
+    accounts.forEachUser((user, own) -> {
+      List<Party> parties = own.stream().map(applications::get).collect(toList());
+      users.put(partyOf(user, parties), parties);
+    });
+    Division.divide(bytes, new ArrayList<>(users.keySet()));
+    users.forEach((user, parties) -> Division.divide(user.shareBytes, parties));
+
+    owedBytes = 0;
+    urgentBytes = 0;
+    applications.forEach((account, party) -> {
+      Share share = account.share();
+      share.bytes = (long) party.shareBytes;
+      share.owedBytes =
+          Math.max(0, Math.min(share.bytes, (long) party.askedBytes) - account.flashBytes());
+      share.urgentBytes =
+          Math.min(share.owedBytes, account.lackingBytes(now, /* forMoves= */ false));
+      owedBytes += share.owedBytes;
+      urgentBytes += share.urgentBytes;
+    });
+  }
+
+  private Party partyOf(String user, List<Party> applications) {
+    return new Party(
+        applications.stream().mapToDouble(each -> each.fixedBytes).sum(),
+        applications.stream().mapToDouble(each -> each.askedBytes).sum(),
+        limits.weightOf(user),
+        (double) limits.capOf(user, ceilingBytes));
   }
 }

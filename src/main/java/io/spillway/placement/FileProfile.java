@@ -6,8 +6,10 @@ import java.util.Map;
 
 /** What one application's finished files say about its next ones. */
 final class FileProfile {
-  /** On a hard disk a seek takes as long as moving this much: 8 ms at 200 MB/s. */
-  static final double SEEK_BYTES = 1.6e6;
+  static final double HDD_BYTES_PER_SECOND = 200e6;
+
+  /** On a hard disk a seek takes as long as moving this much. */
+  static final double SEEK_BYTES = 0.008 * HDD_BYTES_PER_SECOND;
 
   /** Every byte is written once and read once, and value is measured against those two passes. */
   private static final int PASSES_PER_BYTE = 2;

@@ -63,6 +63,14 @@ final class HddChoice {
         .orElse(Long.MAX_VALUE);
   }
 
+  double meanFreeBytes() {
+    return hdds.stream()
+        .filter(Volume::isGoodInYarn)
+        .mapToLong(Volume::freeBytes)
+        .average()
+        .orElse(0);
+  }
+
   /** The next of the best disks in turn, for files whose bytes nobody reports. */
   @Nullable Volume next(long hintBytes, long candidates, long now) {
     List<Volume> disks = withRoom(hintBytes, candidates);

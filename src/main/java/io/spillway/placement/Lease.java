@@ -2,6 +2,7 @@ package io.spillway.placement;
 
 import com.google.common.math.LongMath;
 import io.spillway.protocol.Kind;
+import io.spillway.protocol.Reason;
 
 /** Space promised to a file, or to the files of one bypass writer, while it is being written. */
 final class Lease {
@@ -27,7 +28,7 @@ final class Lease {
     this.kind = kind;
     this.reason = reason;
     this.hintBytes = hintBytes;
-    shortLived = usage.account.profile().isShortLived(kind);
+    shortLived = reason.competesForRoom() && usage.account.profile().isShortLived(kind);
     usage.account.openedFile(volume);
   }
 
@@ -57,7 +58,7 @@ final class Lease {
     promisedBytes += bytes;
     usage.account.changePromise(volume, bytes);
     if (shortLived) {
-      usage.changeShortLived(kind, volume, bytes);
+      usage.changeShortLived(volume.flash, bytes);
     }
   }
 
@@ -72,10 +73,13 @@ final class Lease {
     promisedBytes -= covered;
     writtenBytes = LongMath.saturatedAdd(writtenBytes, bytes);
     usage.account.changePromise(volume, -covered);
-    usage.wrote(volume, believed, reason);
-    usage.account.count(reason, bytes);
+    usage.account.heldOn(volume).add(believed);
+    usage.count(reason, bytes);
+    if (reason.competesForRoom()) {
+      usage.account.pace().wrote(believed, !shortLived);
+    }
     if (shortLived) {
-      usage.changeShortLived(kind, volume, believed - covered);
+      usage.changeShortLived(volume.flash, believed - covered);
     }
   }
 
@@ -105,7 +109,7 @@ final class Lease {
       profile.learnSize(kind, hintBytes, writtenBytes);
     }
     // Many indexes, and all files on a node without flash, are written whole without being placed.
-    if (coversWholeFile || kind == Kind.INDEX || reason == Reason.OBSERVED) {
+    if (coversWholeFile || kind == Kind.INDEX || reason.isObserved()) {
       profile.learnSegments(kind, writtenBytes);
     }
   }

@@ -2,6 +2,7 @@ package io.spillway.placement;
 
 import io.spillway.protocol.Kind;
 import io.spillway.protocol.Placement;
+import io.spillway.protocol.Reason;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +46,7 @@ final class Leases {
     Lease lease = open.get(id);
     if (lease == null) {
       lease = Lease.adopted(usage, volume, kind, reasonForAdopted(kind, volume));
-      if (lease.reason == Reason.OBSERVED && !kind.isEstimated()) {
+      if (lease.reason.isObserved() && !kind.isEstimated()) {
         node.listener.allocated(kind, lease.reason, 1);
       }
       add(id, lease);

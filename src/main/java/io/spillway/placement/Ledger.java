@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.spillway.protocol.Kind;
 import io.spillway.protocol.PlacementService;
+import io.spillway.protocol.Reason;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +35,7 @@ public final class Ledger {
       List<Ceiling> ceilings, long flashBits, PlacementListener listener, LongSupplier nanoClock) {
     Volumes volumes = new Volumes(ceilings, flashBits);
     accounts = new Accounts(volumes);
-    node = new NodeState(volumes, accounts.all(), listener, nanoClock);
+    node = new NodeState(volumes, accounts, listener, nanoClock);
   }
 
   public synchronized void applicationStarted(String appId, String user) {
@@ -101,6 +102,12 @@ public final class Ledger {
     return new ApplicationStatus(account);
   }
 
+  /** Returns null unless the application is running here. */
+  public synchronized @Nullable ApplicationStatus application(String appId) {
+    Account account = accounts.find(appId);
+    return account == null ? null : new ApplicationStatus(account);
+  }
+
   public synchronized List<ApplicationStatus> applications() {
     return accounts.status();
   }
@@ -116,6 +123,10 @@ public final class Ledger {
 
   public synchronized void configure(int volume, Ceiling ceiling, boolean draining) {
     node.volumes.get(volume).configure(ceiling, draining);
+  }
+
+  public synchronized void setUserLimits(UserLimits limits) {
+    node.shares.setLimits(limits);
   }
 
   /** Returns null unless the container is live and has sessions to spare. */
@@ -135,7 +146,8 @@ public final class Ledger {
   public synchronized @Nullable Session openServiceSession(String appId) {
     Account account = accounts.find(appId);
     if (account != null) {
-      containers.putIfAbsent(serviceIdOf(appId), new Container(account, Role.TASK, node.now()));
+      containers.putIfAbsent(
+          serviceIdOf(appId), new Container(account, Role.LONG_LIVED, node.now()));
     }
     return openSession(serviceIdOf(appId));
   }
@@ -155,6 +167,7 @@ public final class Ledger {
       return NO_VOLUME;
     }
     node.listener.allocated(Kind.SCRATCH, decision.reason, 1);
+    container.placeWorkDirOn(decision.volume);
     return decision.volume.index;
   }
 
@@ -179,10 +192,7 @@ public final class Ledger {
 
   public synchronized void endProbe(int volume, Reading reading) {
     node.volumes.endProbe(volume, reading, node.now());
-    node.shares.refresh(node.now());
-    if (node.volumes.get(volume).flash) {
-      node.windowReserve.refresh(node.now());
-    }
+    node.refresh();
   }
 
   /** Must come before the scan that {@link #endScan} reports. */
@@ -203,9 +213,16 @@ public final class Ledger {
             .filter(container -> container.lacksAgent(now))
             .map(container -> container.account)
             .collect(toSet());
+    // A work dir may be closed to the NodeManager.
+    Set<Account> unseen =
+        containers.values().stream()
+            .filter(container -> container.mayWorkOn(scanned))
+            .map(container -> container.account)
+            .collect(toSet());
     accounts.endScan(
         scanned,
         bytesByApplication,
+        unseen,
         now,
         (account, bytes) -> {
           if (unreported.contains(account)) {
@@ -215,11 +232,10 @@ public final class Ledger {
   }
 
   public synchronized VolumeStatus status(int volume) {
-    return new VolumeStatus(node.volumes.get(volume), node.now());
+    return new VolumeStatus(node.volumes.get(volume), node.volumes.allFlash, node.now());
   }
 
   public synchronized List<VolumeStatus> status() {
-    long now = node.now();
-    return node.volumes.all.stream().map(volume -> new VolumeStatus(volume, now)).collect(toList());
+    return node.volumes.all.stream().map(volume -> status(volume.index)).collect(toList());
   }
 }

@@ -4,41 +4,66 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.spillway.protocol.MoveOrder;
+import java.util.Collection;
 import java.util.Comparator;
-import java.util.List;
 
-/**
- * Decides when output should leave flash: when it is cold, when it keeps other applications from
- * their shares, when its own windows or a native writer need the room, or when its drive is being
- * drained.
- */
+/** Decides when output should leave flash, and how fast. */
 final class MovePolicy {
   /** Agents and readers are looked at once a second, so a shorter pause cannot be told from use. */
   private static final long MIN_IDLE_NANOS = SECONDS.toNanos(3);
 
-  /** In half a turnover, the space would have saved another file about what the move costs. */
-  private static final int COLD_TURNOVER_DIVISOR = 2;
+  /** Moves take the hard disks' idle time, and at least this share of their time. */
+  private static final double LEAST_SHARE_OF_DISKS = 0.25;
 
-  /** Moving stops at half of the ceiling, from where the drive takes files of every kind again. */
-  private static final int ENOUGH_ROOM_DIVISOR = 2;
-
-  private final List<Volume> flash;
+  private final Volumes volumes;
+  private final Collection<Account> accounts;
   private final FairShares shares;
-  private final Turnover turnover;
-  private final WindowReserve windows;
-  private final Demand shortLived;
 
-  MovePolicy(
-      List<Volume> flash,
-      FairShares shares,
-      Turnover turnover,
-      WindowReserve windows,
-      Demand shortLived) {
-    this.windows = windows;
-    this.shortLived = shortLived;
-    this.flash = flash;
+  /** For how long output must have gone unused to be cold. */
+  private long coldNanos = Long.MAX_VALUE;
+
+  /** The free room for which cold output is moved. */
+  private long wantedRoomBytes;
+
+  /** How fast each application that is moving output may do so. */
+  private double bytesPerSecond = FileProfile.HDD_BYTES_PER_SECOND;
+
+  MovePolicy(Volumes volumes, Collection<Account> accounts, FairShares shares) {
+    this.volumes = volumes;
+    this.accounts = accounts;
     this.shares = shares;
-    this.turnover = turnover;
+  }
+
+  void refresh(long now) {
+    // The largest writer's next file is the first to overflow. It can be expected to stay for as
+    // long as its application takes to write what it holds, and half of that is spent waiting.
+    accounts.stream()
+        .filter(each -> each.isActive(now) && each.pace().recentBytes() >= 1)
+        .max(Comparator.comparingLong(Account::heldBytes))
+        .ifPresent(largest ->
+            coldNanos =
+                Math.max(
+                    MIN_IDLE_NANOS, (long) (largest.pace().nanosToWrite(largest.heldBytes()) / 2)));
+    double recent = accounts.stream().mapToDouble(each -> each.pace().recentBytes()).sum();
+    long ceiling = shares.ceilingBytes();
+    wantedRoomBytes =
+        (long) Math.min(recent + (double) ceiling / Volume.SPARE_DIVISOR, ceiling / 2.0);
+
+    double disks =
+        volumes.hdds.stream()
+            .filter(hdd -> hdd.isReadable(now))
+            .mapToDouble(hdd -> Math.max(LEAST_SHARE_OF_DISKS, 1 - hdd.load().busyShare()))
+            .sum();
+    long movers = accounts.stream().filter(each -> each.moves().isUnderWay(now)).count();
+    bytesPerSecond =
+        Math.max(LEAST_SHARE_OF_DISKS, disks)
+            * FileProfile.HDD_BYTES_PER_SECOND
+            / Math.max(1, movers);
+  }
+
+  /** Charges an application for a move that it is about to make. */
+  void starting(Account account, long bytes, long now) {
+    account.moves().start((long) (bytes / bytesPerSecond * SECONDS.toNanos(1)), now);
   }
 
   /**
@@ -48,44 +73,46 @@ final class MovePolicy {
    *     whole application must have been idle
    */
   MoveOrder order(Account account, boolean agentKnowsLastUse, long now) {
-    // Only Spark's agents know last use, and only Spark's files have their names on a hard disk.
-    // Any other file would leave a link behind, so moving it would not empty the drive.
-    if (agentKnowsLastUse) {
-      for (Volume each : flash) {
-        if (each.isDraining() && account.heldOn(each).bytes() > 0 && each.isReadable(now)) {
-          return MoveOrder.everythingOn(each.index);
-        }
+    Volume fullest = null;
+    boolean mayMove = account.moves().mayStart(now);
+    for (Volume volume : volumes.flash) {
+      if (account.heldOn(volume).bytes() == 0) {
+        continue;
+      }
+      // Only these agents can move indexes too, and so empty a drive.
+      if (volume.isDraining() && volume.isReadable(now) && agentKnowsLastUse && mayMove) {
+        return MoveOrder.everythingOn(volume.index);
+      }
+      if (volume.isUsable(now) && volume.crowdsNativeWriters()) {
+        return MoveOrder.outputIdleFor(volume.index, 0);
+      }
+      if (volume.isUsable(now) && (fullest == null || volume.roomBytes() < fullest.roomBytes())) {
+        fullest = volume;
       }
     }
-    Volume volume =
-        flash.stream()
-            .filter(each -> needsRoom(each) && each.isUsable(now))
-            .max(Comparator.comparingLong(each -> account.heldOn(each).bytes()))
-            .orElse(null);
-    if (volume == null || account.heldOn(volume).bytes() == 0) {
+    if (fullest == null || !mayMove) {
       return MoveOrder.NONE;
     }
-    long freeBytes = flash.stream().mapToLong(each -> Math.max(0, each.roomBytes())).sum();
-    // Moving an output costs the hard disks no more than if it had overflowed in the first place.
-    long soonFreeBytes = freeBytes + shortLived.flashBytes() + account.justMovedBytes(now);
-    if (volume.crowdsNativeWriters()
-        || freeBytes < shares.bytesToSetFree(account)
-        || soonFreeBytes < windows.bytesToSetFree(account, now)) {
-      return MoveOrder.outputIdleFor(volume.index, 0);
+    long justMoved = account.moves().justMovedBytes(now);
+    long freeBytes = volumes.usableFlashRoomBytes(now) + justMoved;
+    if (shares.bytesUnderCap(account) < 0
+        || (fullest.hasBeenTight() && keepsOutBetterFiles(account, freeBytes, now))) {
+      return MoveOrder.outputIdleFor(fullest.index, 0);
     }
-    long coldNanos = Math.max(turnover.nanos() / COLD_TURNOVER_DIVISOR, MIN_IDLE_NANOS);
-    // Output stays unless flash has been tight since the output was last used.
-    long idleNanos = Math.max(coldNanos, volume.nanosSinceTight(now));
     boolean cold =
-        account.nanosSinceOutputRead(now) >= idleNanos
-            && (agentKnowsLastUse || account.nanosSinceActive(now) >= idleNanos);
+        fullest.hasBeenTight()
+            && freeBytes < wantedRoomBytes
+            && account.nanosSinceOutputRead(now) >= coldNanos
+            && (agentKnowsLastUse || account.nanosSinceActive(now) >= coldNanos);
     return cold
-        ? MoveOrder.outputIdleFor(volume.index, NANOSECONDS.toMillis(idleNanos))
+        ? MoveOrder.outputIdleFor(fullest.index, NANOSECONDS.toMillis(coldNanos))
         : MoveOrder.NONE;
   }
 
-  private static boolean needsRoom(Volume volume) {
-    return volume.hasBeenTight()
-        && volume.roomBytes() < volume.ceilingBytes() / ENOUGH_ROOM_DIVISOR;
+  /** Moving an output costs the hard disks no more than if it had overflowed in the first place. */
+  private boolean keepsOutBetterFiles(Account account, long freeBytes, long now) {
+    long lacking = account.lackingBytes(now, /* forMoves= */ true);
+    return account.flashBytes() + lacking > account.share().bytes
+        && freeBytes < lacking + shares.owedToOthers(account) + shares.forNewcomers(account);
   }
 }

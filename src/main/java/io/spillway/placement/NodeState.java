@@ -1,7 +1,7 @@
 package io.spillway.placement;
 
 import io.spillway.protocol.Kind;
-import java.util.Collection;
+import io.spillway.protocol.Reason;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -12,30 +12,22 @@ import org.jspecify.annotations.Nullable;
 final class NodeState {
   final Volumes volumes;
   final FairShares shares;
-  final WindowReserve windowReserve;
+
   final Policy policy;
   final MovePolicy movePolicy;
   final PlacementListener listener;
-  final Turnover turnover = new Turnover();
-
-  /** The files of every application that are known, and not just expected, to be short-lived. */
-  final Demand shortLived = new Demand();
 
   private final LongSupplier nanoClock;
   private Journal journal = Journal.NONE;
 
   NodeState(
-      Volumes volumes,
-      Collection<Account> accounts,
-      PlacementListener listener,
-      LongSupplier nanoClock) {
+      Volumes volumes, Accounts accounts, PlacementListener listener, LongSupplier nanoClock) {
     this.volumes = volumes;
     this.listener = listener;
     this.nanoClock = nanoClock;
     shares = new FairShares(accounts, volumes, nanoClock.getAsLong());
-    windowReserve = new WindowReserve(accounts, shares);
-    policy = new Policy(volumes, new HoldBack(shares, shortLived, windowReserve));
-    movePolicy = new MovePolicy(volumes.flash, shares, turnover, windowReserve, shortLived);
+    policy = new Policy(volumes, shares);
+    movePolicy = new MovePolicy(volumes, accounts.all(), shares);
   }
 
   long now() {
@@ -48,9 +40,8 @@ final class NodeState {
   @Nullable Decision place(Request request) {
     long now = now();
     Decision decision = policy.place(request, now);
-    if (decision != null
-        && (decision.reason == Reason.FLASH_FULL || decision.reason == Reason.HELD_BACK)) {
-      volumes.flash.forEach(volume -> volume.markTight(now));
+    if (decision != null && decision.reason == Reason.FLASH_FULL) {
+      volumes.flash.forEach(Volume::markTight);
     }
     return decision;
   }
@@ -62,13 +53,18 @@ final class NodeState {
     lease.promise(granted);
     if (granted == 0) {
       lease.refused();
-      lease.volume.markTight(now);
+      if (lease.volume.roomToFinishFiles() < neededBytes) {
+        lease.volume.markTight();
+      }
     }
     return granted;
   }
 
   /** A file on a hard disk has overflowed only if it could have had flash. */
   Reason reasonOnHdd(Container container, Reason ifOverflowed) {
+    if (volumes.allFlash) {
+      return Reason.ONLY_FLASH;
+    }
     if (!container.competesForFlash()) {
       return Reason.KEPT_ON_HDD;
     }
@@ -77,6 +73,9 @@ final class NodeState {
 
   /** The reason for bytes that were written without asking. */
   Reason reasonForUnseen(Volume volume) {
+    if (volumes.allFlash) {
+      return Reason.ONLY_FLASH;
+    }
     return volume.flash
         ? Reason.FLASH_HAS_ROOM
         : volumes.flash.isEmpty() ? Reason.OBSERVED : Reason.NOT_PLACED;
@@ -85,15 +84,31 @@ final class NodeState {
   /** Counts what a scan has found of containers that have no agent to report it. */
   void foundUnreported(Account account, Volume volume, long bytes) {
     Kind kind = volume.flash ? Kind.SCRATCH : Kind.UNKNOWN;
-    account.count(reasonForUnseen(volume), bytes);
+    account.written.add(reasonForUnseen(volume), bytes);
     listener.wrote(kind, reasonForUnseen(volume), bytes);
     journal.finished(account.number, kind, bytes, 0, volume.flash);
   }
 
   void markActive(Container container) {
     if (container.competesForFlash()) {
-      container.account.markActive(now());
-      shares.admit(container.account);
+      markActive(container.account);
+    }
+  }
+
+  /** An application that has just become active gets its share ahead of the next division. */
+  void markActive(Account account) {
+    long now = now();
+    boolean wasActive = account.isActive(now);
+    account.markActive(now);
+    if (!wasActive) {
+      shares.divide(now);
+    }
+  }
+
+  void refresh() {
+    long now = now();
+    if (shares.refresh(now)) {
+      movePolicy.refresh(now);
     }
   }
 

@@ -2,6 +2,7 @@ package io.spillway.placement;
 
 import io.spillway.protocol.Fault;
 import io.spillway.protocol.Kind;
+import io.spillway.protocol.Reason;
 
 /**
  * Hears of every decision and every byte. Except for {@link #fault}, it is called under the

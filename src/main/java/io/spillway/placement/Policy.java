@@ -1,31 +1,30 @@
 package io.spillway.placement;
 
 import io.spillway.protocol.Kind;
+import io.spillway.protocol.Reason;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Decides where files go. It reads accounts and volumes, changes none and does no I/O. */
+/**
+ * Decides where files go. It reads accounts and volumes, changes none and does no I/O.
+ *
+ * <p>Flash goes to what saves the most hard-disk time for the flash that it holds. Short-lived
+ * files and windows use the same room many times, so they come first. Then comes the output of
+ * applications within their shares, which are the small ones and give it back soonest.
+ */
 final class Policy {
   /** In the last fifth of the write budget, ever more valuable files are sent to hard disks. */
   private static final double BUDGET_RESERVE_SHARE = 0.2;
 
-  /** Half a percent of the ceiling is left for what no lease covers: dirs, links and block ends. */
-  private static final int OVERHEAD_DIVISOR = 200;
-
-  /** A rescue copies a whole file, so another half percent is kept for files already under way. */
-  private static final int UNDER_WAY_DIVISOR = 200;
-
-  /** A work dir cannot be counted or rescued, so it needs half of the ceiling to be free. */
-  private static final int AMPLE_ROOM_DIVISOR = 2;
-
   private final List<Volume> flash;
   private final HddChoice hdds;
-  private final HoldBack holdBack;
+  private final FairShares shares;
 
-  Policy(Volumes volumes, HoldBack holdBack) {
+  Policy(Volumes volumes, FairShares shares) {
     this.flash = volumes.flash;
     this.hdds = new HddChoice(volumes.hdds);
-    this.holdBack = holdBack;
+    this.shares = shares;
   }
 
   /** Returns null when nothing has room. */
@@ -35,7 +34,7 @@ final class Policy {
         || (container.keepsWorkDirOnHdd() && request.kind == Kind.SCRATCH)) {
       return onHdd(request, Reason.KEPT_ON_HDD, now);
     }
-    Volume roomiest = null;
+    Volume best = null;
     Reason reason = Reason.FLASH_UNAVAILABLE;
     long allRoom = 0;
     for (Volume volume : flash) {
@@ -44,19 +43,16 @@ final class Policy {
       }
       reason = Reason.WRITE_BUDGET;
       if (isWorthItsWear(request, volume)) {
-        long room = volume.roomBytes();
-        allRoom += Math.max(0, room - marginBytes(request, volume)) / volume.volumesSharingRoom();
-        roomiest = roomiest == null || room > roomiest.roomBytes() ? volume : roomiest;
+        allRoom += Math.max(0, roomFor(request.kind, volume)) / volume.volumesSharingRoom();
+        best = best == null || isBetter(request, volume, best) ? volume : best;
       }
     }
-    if (roomiest == null) {
+    if (best == null) {
       return onHdd(request, reason, now);
     }
-    long promise = Promises.firstOnFlash(request, roomiest);
-    reason = admit(request, roomiest, promise, allRoom, now);
-    return reason.isOverflow()
-        ? onHdd(request, reason, now)
-        : new Decision(roomiest, reason, promise);
+    long promise = Promises.firstOnFlash(request, best);
+    reason = admit(request, best, promise, allRoom, now);
+    return reason.isOverflow() ? onHdd(request, reason, now) : new Decision(best, reason, promise);
   }
 
   /** Returns null when no hard disk has room. */
@@ -77,14 +73,13 @@ final class Policy {
     Volume volume = lease.volume;
     // What a native writer has written over its life says nothing about what it will need.
     long writtenBytes = lease.kind == Kind.NATIVE ? 0 : lease.writtenBytes();
-    long room = volume.roomBytes() - volume.ceilingBytes() / OVERHEAD_DIVISOR;
-    // Fair shares are not worth the rescue of a small file. They do apply to a huge file, and to
-    // many promises, or an application could take the whole drive by extensions alone.
-    long crowdingBytes = volume.ceilingBytes() / HoldBack.CROWDING_DIVISOR;
-    if (writtenBytes + neededBytes > crowdingBytes
-        || account.promisedFlashBytes() > crowdingBytes) {
-      room -= holdBack.forOthersIfCrowding(account, neededBytes);
+    long room = volume.roomToFinishFiles();
+    // Shares are not worth a rescue, unless one file or the promises alone would exceed the share.
+    if (Math.max(writtenBytes, account.promisedFlashBytes()) + neededBytes
+        > account.share().bytes) {
+      room -= forOthers(account);
     }
+    room = Math.min(room, shares.bytesUnderCap(account));
     // A silent drive may only be slow, and if it is hung no file can be rescued from it.
     Health health = volume.health(now);
     if ((health != Health.READY && health != Health.SILENT)
@@ -108,40 +103,31 @@ final class Policy {
     return bytes;
   }
 
-  /**
-   * A window saves more hard-disk time than any file, so it leaves room only for other
-   * applications.
-   */
+  /** Returns null if there is no room for the least that will do. */
   @Nullable Decision placeWindows(Account account, long leastBytes, long wantedBytes, long now) {
-    Volume roomiest = null;
-    for (Volume volume : flash) {
-      if (takesWindows(volume, now)
-          && (roomiest == null || roomForMoreWindows(volume) > roomForMoreWindows(roomiest))) {
-        roomiest = volume;
-      }
+    Volume roomiest =
+        flash.stream()
+            .filter(volume -> takesWindows(volume, now))
+            .max(Comparator.comparingLong(Policy::roomForMoreWindows))
+            .orElse(null);
+    if (roomiest == null) {
+      return null;
     }
-    long room =
-        roomiest == null
-            ? 0
-            : roomForMoreWindows(roomiest) - holdBack.forOthersThanWindows(account, wantedBytes);
-    return roomiest == null || room < leastBytes
+    long room = Math.min(roomForMoreWindows(roomiest), shares.bytesUnderCap(account));
+    if (account.passingBytes() + wantedBytes > account.share().bytes) {
+      room = Math.min(room, roomiest.roomForNewFiles() - shares.owedToOthers(account));
+    }
+    return room < leastBytes
         ? null
         : new Decision(roomiest, Reason.FLASH_HAS_ROOM, Math.min(room, wantedBytes));
   }
 
-  private static boolean takesWindows(Volume volume, long now) {
-    return volume.isUsable(now) && volume.writeBudgetSpent() < 1;
-  }
-
-  private static long roomForMoreWindows(Volume volume) {
-    long ceiling = volume.ceilingBytes();
-    long room = volume.roomBytes() - ceiling / OVERHEAD_DIVISOR - ceiling / UNDER_WAY_DIVISOR;
-    return Math.max(0, Math.min(room, ceiling / WindowReserve.MAX_DIVISOR - volume.windowBytes()));
-  }
-
   private Reason admit(Request request, Volume volume, long promise, long allRoom, long now) {
-    long roomAfter = volume.roomBytes() - promise;
-    if (roomAfter < marginBytes(request, volume)) {
+    Account account = request.container.account;
+    if (shares.bytesUnderCap(account) <= promise) {
+      return Reason.OVER_CAP;
+    }
+    if (!fits(request, volume)) {
       return Reason.FLASH_FULL;
     }
     if (request.isUnbounded() && request.container.isRetry()) {
@@ -150,28 +136,64 @@ final class Policy {
     if (request.kind.isEstimated() && !hasAmpleRoom(request, volume)) {
       return Reason.ROOM_NOT_AMPLE;
     }
-    Account account = request.container.account;
-    long left =
-        Math.max(0, allRoom - promise)
-            - holdBack.forShortLived(account, request.kind, promise, now);
-    if (left < 0) {
-      return Reason.HELD_BACK;
+    if (request.kind == Kind.INDEX) {
+      return Reason.FLASH_HAS_ROOM;
     }
-    return left < holdBack.forOthers(account, request.kind, promise, now)
-        ? Reason.OVER_SHARE
+    long roomAfter = allRoom - promise;
+    if (!account.profile().isLasting(request.kind)) {
+      boolean crowding =
+          account.passingBytes() + promise > account.share().bytes
+              && roomAfter < forOthers(account);
+      return crowding ? Reason.OVER_SHARE : Reason.FLASH_HAS_ROOM;
+    }
+    return volume.hasBeenTight()
+        ? admitLasting(account, promise, roomAfter, now)
         : Reason.FLASH_HAS_ROOM;
+  }
+
+  /** A file that will stay must leave room for those that are worth more. */
+  private Reason admitLasting(Account account, long bytes, long roomAfter, long now) {
+    long held = account.flashBytes() + bytes;
+    if (held <= Math.min(shares.forNewcomers(account), account.share().bytes)) {
+      return Reason.FLASH_HAS_ROOM;
+    }
+    long lacking = account.lackingBytes(now, /* forMoves= */ false);
+    if (held + lacking > account.share().bytes
+        && roomAfter >= lacking
+        && roomAfter < lacking + forOthers(account)) {
+      return Reason.OVER_SHARE;
+    }
+    return roomAfter < lacking + shares.urgentForOthers(account) + shares.forNewcomers(account)
+        ? Reason.HELD_BACK
+        : Reason.FLASH_HAS_ROOM;
+  }
+
+  private long forOthers(Account account) {
+    return shares.owedToOthers(account) + shares.forNewcomers(account);
   }
 
   /** For a writer that cannot be rescued, running out must be no likelier than on a hard disk. */
   private boolean hasAmpleRoom(Request request, Volume volume) {
+    long free = volume.freeBytes() - volume.promisedBytes();
     if (request.kind == Kind.SCRATCH) {
-      return volume.roomBytes() >= volume.ceilingBytes() / AMPLE_ROOM_DIVISOR;
+      return volume.roomBytes() >= volume.ceilingBytes() / 2
+          || (!volume.isLowForNativeWriters() && free >= hdds.meanFreeBytes());
     }
-    if (!request.isUnbounded()) {
-      return volume.roomBytes() - marginBytes(request, volume) >= request.hintBytes;
-    }
-    return !volume.isTight()
-        && volume.freeBytes() - volume.promisedBytes() >= hdds.freeBytesOf(request.home);
+    return request.isUnbounded()
+        ? !volume.isLowForNativeWriters() && free >= hdds.freeBytesOf(request.home)
+        : roomFor(request.kind, volume) >= request.hintBytes;
+  }
+
+  /** Drives take writes in proportion to their sizes, for bandwidth and so that they wear alike. */
+  private static boolean isBetter(Request request, Volume volume, Volume other) {
+    boolean either = !request.kind.isEstimated() && fits(request, volume) && fits(request, other);
+    return either
+        ? volume.recentWear() < other.recentWear()
+        : volume.roomBytes() > other.roomBytes();
+  }
+
+  private static boolean fits(Request request, Volume volume) {
+    return roomFor(request.kind, volume) >= Promises.firstOnFlash(request, volume);
   }
 
   // Each byte wears the drive however briefly it stays, so here spills are the first to overflow.
@@ -181,10 +203,17 @@ final class Policy {
         || request.kind == Kind.INDEX;
   }
 
-  /** The room that a new file must leave. An index is small, and finishes a file under way. */
-  private static long marginBytes(Request request, Volume volume) {
-    long ceiling = volume.ceilingBytes();
-    return ceiling / OVERHEAD_DIVISOR
-        + (request.kind == Kind.INDEX ? 0 : ceiling / UNDER_WAY_DIVISOR);
+  private static boolean takesWindows(Volume volume, long now) {
+    return volume.isUsable(now) && volume.writeBudgetSpent() < 1;
+  }
+
+  private static long roomForMoreWindows(Volume volume) {
+    long most = volume.ceilingBytes() / WindowSpace.MAX_DIVISOR - volume.windowBytes();
+    return Math.max(0, Math.min(volume.roomForNewFiles(), most));
+  }
+
+  /** The room that a new file may take. An index is small, and finishes a file under way. */
+  private static long roomFor(Kind kind, Volume volume) {
+    return kind == Kind.INDEX ? volume.roomToFinishFiles() : volume.roomForNewFiles();
   }
 }

@@ -3,6 +3,7 @@ package io.spillway.placement;
 import static com.google.common.base.Preconditions.checkState;
 import static io.spillway.protocol.PlacementService.NO_VOLUME;
 
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.spillway.protocol.Extension;
 import io.spillway.protocol.Fault;
@@ -10,6 +11,9 @@ import io.spillway.protocol.Kind;
 import io.spillway.protocol.MoveOrder;
 import io.spillway.protocol.Placement;
 import io.spillway.protocol.PlacementService;
+import io.spillway.protocol.Reason;
+import io.spillway.protocol.WrittenBytes;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The ledger as one agent sees it. The agent's leases end when the session is closed or its
@@ -56,6 +60,7 @@ public final class Session implements PlacementService, AutoCloseable {
     leases = new Leases(node, container, usage, estimates);
     appId = container.account.id;
     user = container.account.user;
+    container.account.moves().agentCame();
   }
 
   @Override
@@ -152,8 +157,8 @@ public final class Session implements PlacementService, AutoCloseable {
       if (busy) {
         node.markActive(container);
       }
-      // An agent that knows last use moves its own files. Of the others, one moves for them all.
-      return knowsLastUse || container.account.electMover(this)
+      // An agent that knows last use moves its own files. Of the others, a few move for them all.
+      return knowsLastUse || container.account.moves().elect(this)
           ? node.movePolicy.order(container.account, knowsLastUse, node.now())
           : MoveOrder.NONE;
     }
@@ -165,7 +170,12 @@ public final class Session implements PlacementService, AutoCloseable {
       checkOpen();
       Request request = new Request(container, Kind.OUTPUT, sizeBytes, candidates, NO_VOLUME);
       Decision decision = node.policy.onHdd(request, Reason.KEPT_ON_HDD, node.now());
-      return decision == null ? Placement.NOWHERE : new Placement(decision.volume.index, 0);
+      if (decision == null) {
+        return Placement.NOWHERE;
+      }
+      node.movePolicy.starting(
+          container.account, decision.volume.atMostCapacity(sizeBytes), node.now());
+      return new Placement(decision.volume.index, 0);
     }
   }
 
@@ -175,7 +185,7 @@ public final class Session implements PlacementService, AutoCloseable {
       checkOpen();
       Volume from = node.volumes.get(fromVolume);
       container.account.heldOn(from).remove(sizeBytes);
-      container.account.moved(from.atMostCapacity(sizeBytes), node.now());
+      container.account.moves().moved(from.atMostCapacity(sizeBytes), node.now());
       // Only a promise gives an agent flash. Any destination but a hard disk is left for a scan.
       if (toVolume != NO_VOLUME && !node.volumes.get(toVolume).flash) {
         container.account.heldOn(node.volumes.get(toVolume)).add(from.atMostCapacity(sizeBytes));
@@ -193,6 +203,33 @@ public final class Session implements PlacementService, AutoCloseable {
     listener.fault(fault, Math.min(times, MAX_FAULTS_PER_REPORT), containerId);
   }
 
+  @Override
+  public WrittenBytes takeWritten() {
+    WrittenBytes taken = new WrittenBytes();
+    for (Reason reason : Reason.values()) {
+      taken.add(reason, takeWritten(reason));
+    }
+    return taken;
+  }
+
+  /** Any one reason for which the agent has written since it last asked, or null. */
+  public @Nullable Reason untoldReason() {
+    synchronized (lock) {
+      checkOpen();
+      return Iterables.getFirst(usage.untold.reasons(), null);
+    }
+  }
+
+  /** The part of {@link #takeWritten()} that has this reason. */
+  public long takeWritten(Reason reason) {
+    synchronized (lock) {
+      checkOpen();
+      long bytes = usage.untold.of(reason);
+      usage.untold.reasons().remove(reason);
+      return bytes;
+    }
+  }
+
   public boolean isClosed() {
     synchronized (lock) {
       return closed;
@@ -202,11 +239,14 @@ public final class Session implements PlacementService, AutoCloseable {
   @Override
   public void close() {
     synchronized (lock) {
+      if (closed) {
+        return;
+      }
       closed = true;
       container.remove(this);
       leases.endAll();
       usage.agentLeft();
-      container.account.resignAsMover(this);
+      container.account.moves().agentLeft(this);
     }
   }
 

@@ -21,6 +21,7 @@ final class UnreadOutputs {
 
   private final FileProfile profile;
   private int count;
+  private int readCount;
   private long usedAt;
 
   UnreadOutputs(FileProfile profile) {
@@ -34,6 +35,12 @@ final class UnreadOutputs {
 
   void remove() {
     count = Math.max(0, count - 1);
+    readCount = Math.max(0, readCount - 1);
+  }
+
+  void beingRead(int outputs, long now) {
+    inUse(now);
+    readCount = outputs;
   }
 
   void inUse(long now) {
@@ -48,18 +55,26 @@ final class UnreadOutputs {
    */
   long windowBytes(long now) {
     double output = profile.outputBytes();
-    if (countAt(now) == 0 || output == 0 || output > MAX_SEGMENT_BYTES * profile.segments()) {
+    int unread = countAt(now);
+    if (output == 0) {
+      // They were written before the NodeManager started.
+      return (long) readCount * WindowSpace.MAX_WINDOW_BYTES;
+    }
+    if (output > MAX_SEGMENT_BYTES * profile.segments()) {
       return 0;
     }
     double best = Math.sqrt(output * FileProfile.SEEK_BYTES) / 2;
     double window =
         Math.min(Math.min(best, MAX_SHARE_OF_OUTPUT * output), WindowSpace.MAX_WINDOW_BYTES);
     // The outputs that are moved to make this room need windows too.
-    return (long) (count * window / (1 - window / output));
+    return (long) (window * Math.max(readCount, unread / (1 - window / output)));
   }
 
   int countAt(long now) {
-    count = now - usedAt > FORGET_NANOS ? 0 : count;
+    if (now - usedAt > FORGET_NANOS) {
+      count = 0;
+      readCount = 0;
+    }
     return count;
   }
 }

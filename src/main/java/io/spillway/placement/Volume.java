@@ -12,12 +12,22 @@ final class Volume {
   private static final long SILENT_AFTER_NANOS = SECONDS.toNanos(3);
 
   /**
-   * A drive is tight with under an eighth of its ceiling left, so moves begin before it is full.
+   * This part of the ceiling, 3%, is kept spare for small applications and new ones. A drive is
+   * tight once it has no more than twice that left, and until then it takes every file.
    */
-  private static final int TIGHT_ROOM_DIVISOR = 8;
+  static final int SPARE_DIVISOR = 32;
+
+  /** Writers that cannot be rescued need more notice: an eighth of the ceiling. */
+  private static final int NATIVE_ROOM_DIVISOR = 8;
+
+  /** Half a percent of the ceiling is left for what no lease covers: dirs, links and block ends. */
+  private static final int MARGIN_DIVISOR = 200;
 
   final int index;
+
+  /** Whether files are steered to it. On a node that has only flash, none are. */
   final boolean flash;
+
   private final DiskLoad load = new DiskLoad();
   private final Drain drain = new Drain();
 
@@ -46,14 +56,13 @@ final class Volume {
   /** What the volume's own dir holds. */
   private long heldBytes;
 
-  /** The applications that had a dir on it at the last scan. */
+  /** The applications that had files on it at the last scan. */
   private int applications;
 
   /** The leases of native writers that have written here. */
   private int nativeWriters;
 
   private boolean hasBeenTight;
-  private long tightAt;
 
   Volume(int index, boolean flash, Ceiling ceiling) {
     this.index = index;
@@ -99,9 +108,9 @@ final class Volume {
     // The probe may have missed what was reported while it ran, so that is counted on top.
     writtenSinceReading = writtenSinceProbeBegan;
     peakBytes = Math.max(peakBytes, usedBytes());
-    if (isTight()) {
-      markTight(now);
-    }
+    hasBeenTight |=
+        fresh.health == Health.READY
+            && ceilingBytes() - usedBytes() <= 2 * ceilingBytes() / SPARE_DIVISOR;
   }
 
   void beginScan(long now) {
@@ -153,14 +162,18 @@ final class Volume {
     return promisedWindowBytes + heldWindowBytes;
   }
 
-  /** Records that it has refused a file, or is nearly full. */
-  void markTight(long now) {
+  /** Records that it has refused a file for lack of room. */
+  void markTight() {
     hasBeenTight = true;
-    tightAt = now;
   }
 
-  boolean isTight() {
-    return roomBytes() < ceilingBytes() / TIGHT_ROOM_DIVISOR;
+  boolean isLowForNativeWriters() {
+    return roomBytes() < ceilingBytes() / NATIVE_ROOM_DIVISOR;
+  }
+
+  /** The share of its capacity that has lately been written, or is about to be. */
+  double recentWear() {
+    return (load.ownWrittenBytes() + (double) promisedBytes) / reading.capacityBytes;
   }
 
   void changeNativeWriters(int delta) {
@@ -169,15 +182,11 @@ final class Volume {
 
   /** Whether a writer that cannot be rescued is running short, by the probe alone. */
   boolean crowdsNativeWriters() {
-    return nativeWriters > 0 && ceilingBytes() - usedBytes() < ceilingBytes() / TIGHT_ROOM_DIVISOR;
+    return nativeWriters > 0 && ceilingBytes() - usedBytes() < ceilingBytes() / NATIVE_ROOM_DIVISOR;
   }
 
   boolean hasBeenTight() {
     return hasBeenTight;
-  }
-
-  long nanosSinceTight(long now) {
-    return now - tightAt;
   }
 
   Health health(long now) {
@@ -237,6 +246,15 @@ final class Volume {
       room -= sibling.writtenSinceReading + sibling.promisedBytes;
     }
     return Math.min(room, ceiling.sizeBytes - heldBytes - heldWindowBytes - promisedBytes);
+  }
+
+  long roomToFinishFiles() {
+    return roomBytes() - ceilingBytes() / MARGIN_DIVISOR;
+  }
+
+  /** A rescue copies a whole file, so new files leave a second margin for those under way. */
+  long roomForNewFiles() {
+    return roomToFinishFiles() - ceilingBytes() / MARGIN_DIVISOR;
   }
 
   /** The room under the ceiling by the probe alone, which no container can lie about. */

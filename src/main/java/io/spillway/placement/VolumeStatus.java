@@ -33,8 +33,8 @@ public final class VolumeStatus {
   public final int applications;
   public final Traffic traffic;
 
-  VolumeStatus(Volume volume, long now) {
-    flash = volume.flash;
+  VolumeStatus(Volume volume, boolean allFlash, long now) {
+    flash = volume.flash || allFlash;
     sizeCeiling = volume.hasSizeCeiling();
     health = volume.health(now);
     usable = volume.isUsable(now);

@@ -8,6 +8,9 @@ public final class WindowSpace {
   /** At this size a read spends 70% of its time streaming, and holds others up for 30 ms. */
   public static final int MAX_WINDOW_BYTES = 4 << 20;
 
+  /** Windows take at most half of the ceiling, and are kept at most half of a share. */
+  static final int MAX_DIVISOR = 2;
+
   private final Object lock;
 
   @GuardedBy("lock")
@@ -33,16 +36,23 @@ public final class WindowSpace {
   public Placement promise(long leastBytes, long wantedBytes) {
     synchronized (lock) {
       account.unreadOutputs().inUse(node.now());
-      account.markActive(node.now());
-      node.shares.admit(account);
+      account.markOutputRead(node.now());
+      node.markActive(account);
       Decision decision = node.policy.placeWindows(account, leastBytes, wantedBytes, node.now());
       if (decision == null) {
-        account.lacksRoomFor(node.windowReserve.unmetBytesOf(account, node.now()));
+
         return Placement.NOWHERE;
       }
       account.changeWindows(decision.promiseBytes);
       decision.volume.promiseWindows(decision.promiseBytes);
       return new Placement(decision.volume.index, decision.promiseBytes);
+    }
+  }
+
+  /** Says how many outputs with small blocks are being read, of which the ledger may know fewer. */
+  public void beingRead(int outputs) {
+    synchronized (lock) {
+      account.unreadOutputs().beingRead(outputs, node.now());
     }
   }
 

@@ -1,5 +1,8 @@
 package io.spillway.protocol;
 
+import static io.spillway.protocol.PlacementService.MAX_BYTES;
+import static io.spillway.protocol.PlacementService.NO_VOLUME;
+
 import io.spillway.protocol.Message.Verb;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicLong;
@@ -86,6 +89,27 @@ public final class FrameEncoder implements PlacementService {
   public void moved(int fromVolume, int toVolume, long sizeBytes) {
     // Older agents leave the lease field at 0, so 0 must stand for NO_VOLUME.
     tell(frame(Verb.MOVED, Kind.OUTPUT, fromVolume, toVolume + 1, 0, sizeBytes, 0));
+  }
+
+  @Override
+  @SuppressWarnings("EnumOrdinal")
+  public @Nullable WrittenBytes takeWritten() {
+    WrittenBytes written = new WrittenBytes();
+    Reason[] reasons = Reason.values();
+    for (int asked = 0; asked < reasons.length; asked++) {
+      Grant answer = ask(frame(Verb.WRITTEN, Kind.OTHER, NO_VOLUME, 0, 0, 0, 0));
+      if (answer == null && asked == 0) {
+        return null;
+      }
+      if (answer == null || answer.volume < 0) {
+        break;
+      }
+      // A newer NodeManager may know more reasons.
+      written.add(
+          answer.volume < reasons.length ? reasons[answer.volume] : Reason.NOT_PLACED,
+          answer.bytes);
+    }
+    return written;
   }
 
   @Override

@@ -2,7 +2,10 @@ package io.spillway.protocol;
 
 import java.nio.ByteBuffer;
 
-/** The answer to a message that asks. To POLL, its bytes are milliseconds of idleness. */
+/**
+ * The answer to a message that asks. To POLL, its bytes are milliseconds of idleness. To WRITTEN,
+ * its volume is the number of a {@link Reason}.
+ */
 public final class Grant {
   public static final int BYTES = Transport.ANSWER_BYTES;
 

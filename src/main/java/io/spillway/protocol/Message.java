@@ -43,10 +43,17 @@ public final class Message {
     /** Asks for a hard disk for {@code amount} bytes of cold output. */
     MOVE,
     /** {@code amount} bytes of cold output have left the volume for {@link Message#destination}. */
-    MOVED;
+    MOVED,
+    /** Asks for the bytes of one reason that the agent has written and not yet asked for. */
+    WRITTEN;
 
     private boolean needsVolume() {
-      return this != PLACE && this != PLACE_AGAIN && this != FAULT && this != POLL && this != MOVE;
+      return this != PLACE
+          && this != PLACE_AGAIN
+          && this != FAULT
+          && this != POLL
+          && this != MOVE
+          && this != WRITTEN;
     }
   }
 

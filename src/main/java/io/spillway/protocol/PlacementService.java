@@ -72,6 +72,9 @@ public interface PlacementService {
    */
   void moved(int fromVolume, int toVolume, long sizeBytes);
 
+  /** Asks what the agent has written since it last asked, and why it went where it did. */
+  @Nullable WrittenBytes takeWritten();
+
   /** Reports that something went wrong in the agent, this many times. */
   void fault(Fault fault, long times);
 }

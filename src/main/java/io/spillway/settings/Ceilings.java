@@ -16,7 +16,7 @@ final class Ceilings {
   /** Without a threshold, containers that bypass Spillway still need a reserve. */
   private static final double HIGHEST_DEFAULT_PERCENT = 95;
 
-  private static final long SMALLEST_SIZE_BYTES = 1 << 20;
+  static final long SMALLEST_SIZE_BYTES = 1 << 20;
 
   private final Configuration conf;
   private final String thresholdKey;

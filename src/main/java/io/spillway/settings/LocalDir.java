@@ -13,15 +13,27 @@ public final class LocalDir {
   /** With its symbolic links resolved. */
   public final String realPath;
 
+  /** Whether it is flash beside hard disks, so that files are steered to it. */
   public final boolean flash;
+
+  /** Whether it is flash, as every other dir of the node is. */
+  public final boolean onlyFlash;
+
   public final boolean draining;
   public final Ceiling ceiling;
 
-  LocalDir(String path, String realPath, boolean flash, boolean draining, Ceiling ceiling) {
+  LocalDir(
+      String path,
+      String realPath,
+      boolean flash,
+      boolean onlyFlash,
+      boolean draining,
+      Ceiling ceiling) {
     this.draining = draining;
     this.path = path;
     this.realPath = realPath;
     this.flash = flash;
+    this.onlyFlash = onlyFlash;
     this.ceiling = ceiling;
   }
 

@@ -12,7 +12,9 @@ public enum Setting {
   REQUIRE_MOUNT("require-mount", "true"),
   USERS("users", "*"),
   WRITE_BUDGET("write-budget", "0"),
-  DRAIN_DIRS("drain-dirs", "");
+  DRAIN_DIRS("drain-dirs", ""),
+  USER_WEIGHTS("user-weights", ""),
+  USER_CAPS("user-caps", "");
 
   public static final String PREFIX = "yarn.nodemanager.spillway.";
 

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.spillway.placement.Ceiling;
+import io.spillway.placement.UserLimits;
 import io.spillway.protocol.PlacementService;
 import java.io.File;
 import java.io.IOException;
@@ -39,6 +40,8 @@ public final class Settings {
   /** Each flash drive's write budget, or 0 for none. */
   public final double driveWritesPerDay;
 
+  public final UserLimits userLimits;
+
   private final ImmutableSet<String> users;
 
   private final List<String> problems;
@@ -56,6 +59,7 @@ public final class Settings {
     localDirs = attempt(() -> readLocalDirs(conf), ImmutableList.of());
     driveWritesPerDay = attempt(() -> Setting.WRITE_BUDGET.number(conf), 0.0);
     requireMount = attempt(() -> Setting.REQUIRE_MOUNT.flag(conf), true);
+    userLimits = attempt(() -> UserSettings.read(conf), UserLimits.NONE);
     users = ImmutableSet.copyOf(Setting.USERS.list(conf));
   }
 
@@ -68,7 +72,7 @@ public final class Settings {
 
   /**
    * Returns the dir for state that must outlast a restart and the loss of the flash drive. It is on
-   * the first hard disk.
+   * the first hard disk, or in the first dir of a node that has only flash.
    */
   public Path stateDir() {
     LocalDir hdd =
@@ -88,7 +92,12 @@ public final class Settings {
     return localDirs.stream().map(dir -> dir.path).collect(toList());
   }
 
-  /** Returns a mask in which bit N is set if local dir N is flash. */
+  /** Whether every local dir is flash, so that Spillway only observes. */
+  public boolean isAllFlash() {
+    return localDirs.stream().anyMatch(dir -> dir.onlyFlash);
+  }
+
+  /** Returns a mask in which bit N is set if files are steered to local dir N. */
   public long flashVolumes() {
     long flash = 0;
     for (int volume = 0; volume < localDirs.size(); volume++) {
@@ -113,12 +122,11 @@ public final class Settings {
     Set<String> realFlash = realPathsAmong(Setting.FLASH_DIRS, conf, realPaths, LOCAL_DIRS);
     Set<String> realDraining =
         realPathsAmong(Setting.DRAIN_DIRS, conf, realFlash, Setting.FLASH_DIRS.key);
-    if (!realFlash.isEmpty() && realFlash.equals(realPaths)) {
+    boolean allFlash = realFlash.equals(realPaths);
+    if (allFlash && !realDraining.isEmpty()) {
       problems.add(
-          Setting.FLASH_DIRS.key
-              + ": every local dir is flash, so there is nowhere to spill. Add the hard disks to "
-              + LOCAL_DIRS
-              + ".");
+          Setting.DRAIN_DIRS.key
+              + ": every local dir is flash, so there is no hard disk to drain to. Remove the setting.");
     }
     if (!realFlash.isEmpty() && paths.size() > PlacementService.MAX_VOLUMES) {
       problems.add(
@@ -131,12 +139,13 @@ public final class Settings {
     }
     ImmutableList.Builder<LocalDir> dirs = ImmutableList.builder();
     for (String path : paths) {
-      boolean flash = realFlash.contains(real(path));
+      boolean flash = !allFlash && realFlash.contains(real(path));
       dirs.add(
           new LocalDir(
               path,
               real(path),
               flash,
+              allFlash,
               realDraining.contains(real(path)),
               flash ? flashCeiling : ceilings.hdd()));
     }

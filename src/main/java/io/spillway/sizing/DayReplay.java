@@ -2,6 +2,7 @@ package io.spillway.sizing;
 
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Table;
+import io.spillway.fetch.Block;
 import io.spillway.history.FileEvent;
 import io.spillway.history.HistoryFile;
 import io.spillway.placement.Journal;
@@ -11,7 +12,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 
 /** Plays the trace in one file of a history to a {@link ModelledDrive}. */
 final class DayReplay {
@@ -20,6 +23,7 @@ final class DayReplay {
   private final double scale;
   private final Map<Integer, Integer> applicationOfSample = new HashMap<>();
   private final Table<Integer, Integer, Placed> samples = HashBasedTable.create();
+  private final Set<Placed> heldAtStart = new HashSet<>();
   private double writtenBytes;
   private double overflowedBytes;
   private double overflowedOutputBytes;
@@ -37,6 +41,7 @@ final class DayReplay {
       for (FileEvent event : file.events) {
         replay.drive.advanceTo((event.millis - file.startMillis) / 1000.0);
         replay.apply(event);
+        replay.drive.moveOutput(replay::moved);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
@@ -65,10 +70,19 @@ final class DayReplay {
     }
   }
 
+  /** A moved file costs the hard disks as much as one that overflowed. */
+  private void moved(Placed sample) {
+    if (!heldAtStart.contains(sample)) {
+      overflowedBytes += sample.overflowedBytes();
+      overflowedOutputBytes += sample.overflowedBytes();
+    }
+  }
+
   private void write(FileEvent event) {
     String app = String.valueOf(event.application);
     long bytes = (long) (event.bytes * scale);
     Placed sample = drive.create(app, event.kind, bytes, bytes);
+    sample.hasSmallSegments = event.bytes < event.segments * Block.MAX_COPIED_BYTES;
     drive.finish(sample);
     samples.put(event.application, event.id, sample);
     applicationOfSample.put(event.id, event.application);
@@ -76,6 +90,8 @@ final class DayReplay {
       writtenBytes += (double) bytes;
       overflowedBytes += sample.isOnFlash() ? 0 : (double) bytes;
       overflowedOutputBytes += event.kind == Kind.OUTPUT ? sample.overflowedBytes() : 0;
+    } else {
+      heldAtStart.add(sample);
     }
     // The policy learns the size of an application's segments from its indexes.
     long indexBytes = (long) (event.segments * scale * Journal.INDEX_BYTES_PER_SEGMENT);

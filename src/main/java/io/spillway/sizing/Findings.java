@@ -1,8 +1,8 @@
 package io.spillway.sizing;
 
-import static io.spillway.metrics.Format.bytes;
-import static io.spillway.metrics.Format.number;
-import static io.spillway.metrics.Format.percent;
+import static io.spillway.text.Format.bytes;
+import static io.spillway.text.Format.number;
+import static io.spillway.text.Format.percent;
 
 import java.util.ArrayList;
 import java.util.List;

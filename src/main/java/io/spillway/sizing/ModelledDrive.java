@@ -4,6 +4,10 @@ import static io.spillway.protocol.PlacementService.MAX_BYTES;
 import static io.spillway.protocol.PlacementService.NO_VOLUME;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
 import io.spillway.placement.Ceiling;
 import io.spillway.placement.Ledger;
 import io.spillway.placement.PlacementListener;
@@ -11,30 +15,45 @@ import io.spillway.placement.Reading;
 import io.spillway.placement.Role;
 import io.spillway.placement.Session;
 import io.spillway.placement.Traffic;
+import io.spillway.placement.WindowSpace;
 import io.spillway.protocol.Kind;
 import io.spillway.protocol.Placement;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
 
 /**
  * The real ledger and policy over a flash drive that exists only as a number, spoken to as agents
- * and probes would. It moves no cold file.
+ * and probes would.
  */
 public final class ModelledDrive {
   /** The default ceiling under YARN's default threshold. */
   public static final double CEILING_SHARE = 0.88;
 
+  /**
+   * Windows take up to half of the ceiling, and only while they are read: about half of the time.
+   */
+  private static final double MOST_FOR_WINDOWS = CEILING_SHARE / 4;
+
   private static final int FLASH = 0;
-  private static final int HDD = 1;
+
+  /** Idle disks, whose time sets the pace of moves. They stand for eight that are half busy. */
+  private static final int HDDS = 4;
+
   private static final long ANY_VOLUME = -1L;
   private static final long HDD_BYTES = 1L << 60;
 
   private final Ledger ledger;
   private final long capacityBytes;
   private final Map<String, Session> sessions = new LinkedHashMap<>();
+
+  /** By the session of its application, oldest first. */
+  private final SetMultimap<Session, Placed> outputOnFlash = LinkedHashMultimap.create();
+
+  private final SetMultimap<Session, Placed> outputOnHdds = HashMultimap.create();
   private long nanos;
   private long usedBytes;
   private int leases;
@@ -45,6 +64,10 @@ public final class ModelledDrive {
     private final long bytes;
     private final int lease;
     private Kind kind;
+
+    /** Whether it needs a window if it overflows. */
+    boolean hasSmallSegments;
+
     private int volume = NO_VOLUME;
 
     private Placed(Session session, Kind kind, long bytes, int lease) {
@@ -67,21 +90,26 @@ public final class ModelledDrive {
     this.capacityBytes = capacityBytes;
     Ceiling ceiling = new Ceiling(CEILING_SHARE, 0, 0, Ceiling.NO_SIZE);
     ledger =
-        new Ledger(Collections.nCopies(2, ceiling), 1, new PlacementListener() {}, () -> nanos);
-    ledger.endProbe(HDD, Reading.of(HDD, HDD_BYTES, HDD_BYTES, Traffic.UNKNOWN));
+        new Ledger(
+            Collections.nCopies(1 + HDDS, ceiling), 1, new PlacementListener() {}, () -> nanos);
   }
 
   /** Moves the clock on, and probes the drive. */
   public void advanceTo(double seconds) {
     nanos = Math.max(nanos, (long) (seconds * 1e9));
+    // A history does not say when output was read, so all that has overflowed has its window.
+    long windowBytes = outputOnHdds.size() * (long) WindowSpace.MAX_WINDOW_BYTES;
+    long freeBytes =
+        capacityBytes
+            - usedBytes
+            - Math.min(windowBytes, (long) (capacityBytes * MOST_FOR_WINDOWS));
     ledger.beginProbe(FLASH);
     ledger.endProbe(
-        FLASH, Reading.of(FLASH, capacityBytes, capacityBytes - usedBytes, Traffic.UNKNOWN));
-  }
-
-  /** Tells the ledger which applications' JVMs are at work. */
-  public void poll(Predicate<String> isBusy) {
-    sessions.forEach((app, session) -> session.poll(isBusy.test(app), /* knowsLastUse= */ false));
+        FLASH, Reading.of(FLASH, capacityBytes, Math.max(0, freeBytes), Traffic.UNKNOWN));
+    for (int hdd = 1; hdd <= HDDS; hdd++) {
+      ledger.beginProbe(hdd);
+      ledger.endProbe(hdd, Reading.of(hdd, HDD_BYTES, HDD_BYTES, Traffic.UNKNOWN));
+    }
   }
 
   public Placed create(String app, Kind kind, long hintBytes, long bytes) {
@@ -105,15 +133,38 @@ public final class ModelledDrive {
   public void finish(Placed file) {
     file.session.release(file.lease, file.kind, file.volume, file.bytes, 1);
     usedBytes += file.isOnFlash() ? file.bytes : 0;
+    noteIfOutput(file);
+  }
+
+  /**
+   * Moves the output that the policy wants moved, and gives each such file to {@code moved}. A
+   * history does not say when an application was idle, so none is taken to be.
+   */
+  void moveOutput(Consumer<Placed> moved) {
+    for (Session session : ImmutableList.copyOf(outputOnFlash.keySet())) {
+      Iterator<Placed> oldestFirst = outputOnFlash.get(session).iterator();
+      while (oldestFirst.hasNext() && !session.poll(true, /* knowsLastUse= */ false).isNone()) {
+        Placed file = oldestFirst.next();
+        oldestFirst.remove();
+        file.volume = session.placeMove(file.bytes, ANY_VOLUME).volume;
+        session.moved(FLASH, file.volume, file.bytes);
+        usedBytes -= file.bytes;
+        noteIfOutput(file);
+        moved.accept(file);
+      }
+    }
   }
 
   /** Renames a spill to be its task's output. */
   public void promote(Placed file) {
     file.session.promoted(file.volume, file.bytes);
     file.kind = Kind.OUTPUT;
+    noteIfOutput(file);
   }
 
   public void delete(Placed file) {
+    outputOnFlash.remove(file.session, file);
+    outputOnHdds.remove(file.session, file);
     file.session.freed(file.kind, file.volume, file.bytes);
     usedBytes -= file.isOnFlash() ? file.bytes : 0;
   }
@@ -121,13 +172,23 @@ public final class ModelledDrive {
   /** Ends an application, which still has the files in {@code left}. */
   public void end(String app, Collection<Placed> left) {
     usedBytes -= left.stream().filter(Placed::isOnFlash).mapToLong(file -> file.bytes).sum();
-    sessions.remove(app);
+    Session session = sessions.remove(app);
+    outputOnFlash.removeAll(session);
+    outputOnHdds.removeAll(session);
     ledger.containerEnded(app);
     ledger.applicationEnded(app);
   }
 
+  private void noteIfOutput(Placed file) {
+    if (file.kind == Kind.OUTPUT && file.isOnFlash()) {
+      outputOnFlash.put(file.session, file);
+    } else if (file.kind == Kind.OUTPUT && file.hasSmallSegments) {
+      outputOnHdds.put(file.session, file);
+    }
+  }
+
   private Session start(String app) {
-    ledger.containerStarted(app, "", app, Role.TASK);
+    ledger.containerStarted(app, app, app, Role.TASK);
     return requireNonNull(ledger.openSession(app));
   }
 }

@@ -1,7 +1,7 @@
 package io.spillway.sizing;
 
-import static io.spillway.metrics.Format.number;
-import static io.spillway.metrics.Format.percent;
+import static io.spillway.text.Format.number;
+import static io.spillway.text.Format.percent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableMap;

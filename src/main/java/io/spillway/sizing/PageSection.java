@@ -1,11 +1,11 @@
 package io.spillway.sizing;
 
-import static io.spillway.metrics.Format.bytes;
-import static io.spillway.metrics.Format.number;
-import static io.spillway.metrics.Format.percent;
+import static io.spillway.text.Format.bytes;
+import static io.spillway.text.Format.number;
+import static io.spillway.text.Format.percent;
 
 import com.google.common.collect.ImmutableMap;
-import io.spillway.metrics.Format;
+import io.spillway.text.Format;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;

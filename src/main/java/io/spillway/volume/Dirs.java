@@ -64,7 +64,10 @@ public final class Dirs {
                 app -> action.accept(user.getFileName().toString(), app)));
   }
 
-  /** The bytes under each "user/application" of a local dir, as far as we may look. */
+  /**
+   * The bytes under each "user/application" of a local dir, as far as we may look. It is 0 only for
+   * an application that has nothing but empty dirs there.
+   */
   public static Map<String, Long> bytesByApplication(Path localDir) {
     Map<String, Long> bytes = new HashMap<>();
     forEachApplication(
@@ -83,11 +86,18 @@ public final class Dirs {
     } catch (IOException e) {
       return 0;
     }
-    long[] bytes = {attributes.size()};
-    if (attributes.isDirectory() && depth < MAX_DEPTH) {
-      forEachChild(
-          path, child -> bytes[0] = LongMath.saturatedAdd(bytes[0], bytesIn(child, depth + 1)));
+    if (!attributes.isDirectory() || depth == MAX_DEPTH) {
+      return Math.max(1, attributes.size());
     }
-    return bytes[0];
+    long[] bytes = {0};
+    boolean listed =
+        forEachChild(
+            path, child -> bytes[0] = LongMath.saturatedAdd(bytes[0], bytesIn(child, depth + 1)));
+    // YARN makes a container's dir on every volume, and may close it to us. The ledger knows which
+    // is the work dir.
+    boolean empty =
+        bytes[0] == 0
+            && (listed || (depth == 1 && path.getFileName().toString().startsWith("container_")));
+    return empty ? 0 : LongMath.saturatedAdd(bytes[0], Math.max(1, attributes.size()));
   }
 }

@@ -148,6 +148,7 @@ final class Planner {
     if (read == null || store.isFull() || !queue.accepts(request.original, read.urgent)) {
       return;
     }
+    output.app.space.beingRead(output.app.sharingOutputs);
     Placement room = output.app.space.promise(read.leastBytes, read.wantedBytes);
     if (room.isNowhere()) {
       long now = System.nanoTime();

@@ -1,21 +1,14 @@
 package io.spillway.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ObjectArrays;
-import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.net.InetSocketAddress;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -24,49 +17,22 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs status against a web server that answers as a NodeManager with one flash dir. */
 final class StatusTest {
-  private static final String FIGURES =
-      "FlashUsedBytes FlashCeilingBytes FlashPeakBytes FlashAllocatedBytes SpilledBytes"
-          + " ObservedBytes RescuedFiles MovedFiles HooksFailed InternalErrors SettingsRefused"
-          + " VolumeUsable.1 VolumeApplications.1 VolumeUsedBytes.1 VolumeCeilingBytes.1"
-          + " VolumeCapacityBytes.1 VolumeDeviceWrittenBytes.1 VolumeWriteBudgetPercent.1";
 
-  private final Map<String, Object> jmx = new ConcurrentHashMap<>();
-  private HttpServer server;
+  private final Map<String, Object> jmx = MockNodes.attributes();
+  private MockNodes nodes;
+  private String node;
 
   @BeforeEach
   void serve() throws IOException {
-    Splitter.on(' ').split(FIGURES).forEach(name -> jmx.put(name, 0));
-    jmx.putAll(
-        ImmutableMap.of(
-            "tag.Version",
-            "9",
-            "tag.Dir.1",
-            "/nvme",
-            "tag.Tier.1",
-            "flash",
-            "tag.Health.1",
-            "READY"));
+    jmx.put("VolumeUsable.1", 0);
     jmx.put("VolumeDraining.1", 1);
-    jmx.put("MostFlashHeld", ImmutableList.of());
-    jmx.put("MostSpilled", ImmutableList.of());
-    server = HttpServer.create(new InetSocketAddress("localhost", 0), 0);
-    server.createContext(
-        "/jmx",
-        exchange -> {
-          byte[] body =
-              new ObjectMapper()
-                  .writeValueAsString(ImmutableMap.of("beans", ImmutableList.of(jmx)))
-                  .getBytes(UTF_8);
-          exchange.sendResponseHeaders(200, body.length);
-          exchange.getResponseBody().write(body);
-          exchange.close();
-        });
-    server.start();
+    nodes = new MockNodes();
+    node = nodes.add(query -> jmx);
   }
 
   @AfterEach
   void stop() {
-    server.stop(0);
+    nodes.close();
   }
 
   @Test
@@ -130,15 +96,7 @@ final class StatusTest {
   }
 
   private String status(int exitCode, String... options) {
-    StringWriter printed = new StringWriter();
-    PrintWriter writer = new PrintWriter(printed, true);
-    String[] command = {"status", "localhost:" + server.getAddress().getPort()};
-    int code =
-        Main.commandLine()
-            .setOut(writer)
-            .setErr(writer)
-            .execute(ObjectArrays.concat(command, options, String.class));
-    assertThat(code).as(printed.toString()).isEqualTo(exitCode);
-    return printed.toString();
+    return MockNodes.run(
+        exitCode, ObjectArrays.concat(new String[] {"status", node}, options, String.class));
   }
 }

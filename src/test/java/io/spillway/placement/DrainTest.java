@@ -20,7 +20,7 @@ final class DrainTest {
     assertThat(drained()).isFalse();
 
     ledger.beginScan(FLASH);
-    ledger.endScan(FLASH, ImmutableMap.of("ann/app", 0L));
+    ledger.endScan(FLASH, ImmutableMap.of("ann/app", 1L));
     assertThat(drained()).isFalse();
 
     scanFindingNothing(() -> node.pass(1));
@@ -102,5 +102,22 @@ final class DrainTest {
 
   private boolean drained() {
     return ledger.status(FLASH).drained;
+  }
+
+  @Test
+  void aLongRunningJobHoldsUpADrainOnlyWhileItHasFilesOrAWorkDirThere() {
+    node.new Task("stream", Role.LONG_LIVED);
+    Fixture.Task task = node.task("batch");
+    assertThat(ledger.placeWorkDir(task.id)).isEqualTo(FLASH);
+    drain(true);
+    scanFindingNothing(() -> {});
+    assertThat(drained()).isFalse();
+
+    ledger.containerEnded(task.id);
+    ledger.placeWorkDir(node.task("batch").id);
+    ledger.beginScan(FLASH);
+    ledger.endScan(FLASH, ImmutableMap.of("stream-user/stream", 0L));
+
+    assertThat(drained()).isTrue();
   }
 }

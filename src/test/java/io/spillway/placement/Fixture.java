@@ -7,6 +7,7 @@ import com.google.common.collect.Iterables;
 import io.spillway.protocol.Kind;
 import io.spillway.protocol.MoveOrder;
 import io.spillway.protocol.Placement;
+import io.spillway.protocol.Reason;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -66,6 +67,14 @@ final class Fixture {
     }
   }
 
+  /** Has another tenant fill the drive for a second. */
+  void makeTight() {
+    usedBytes[FLASH] += CEILING;
+    pass(1);
+    usedBytes[FLASH] -= CEILING;
+    pass(1);
+  }
+
   void passWithoutProbe(long seconds) {
     now += SECONDS.toNanos(seconds);
   }
@@ -88,7 +97,11 @@ final class Fixture {
     final Session session;
 
     Task(String app, Role role) {
-      ledger.containerStarted(app, app + "-user", id, role);
+      this(app, app + "-user", role);
+    }
+
+    Task(String app, String user, Role role) {
+      ledger.containerStarted(app, user, id, role);
       session = ledger.openSession(id);
     }
 

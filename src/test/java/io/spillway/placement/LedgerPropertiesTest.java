@@ -3,9 +3,9 @@ package io.spillway.placement;
 import static io.spillway.placement.Fixture.CEILING;
 import static io.spillway.placement.Fixture.FLASH;
 import static io.spillway.placement.Fixture.MIB;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.placement.Division.Party;
 import io.spillway.protocol.Fault;
 import io.spillway.protocol.Kind;
 import io.spillway.protocol.Placement;
@@ -15,8 +15,6 @@ import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import net.jqwik.api.constraints.LongRange;
-import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 
 final class LedgerPropertiesTest {
@@ -81,17 +79,25 @@ final class LedgerPropertiesTest {
   }
 
   @Property(seed = "8")
-  void aPeakIsNeverUnderstated(
-      @ForAll @Size(min = 1, max = 400) List<@LongRange(max = 1000) Long> drops) {
-    Peaks peaks = new Peaks();
-    long[] levels = new long[drops.size()];
-    for (int second = 0; second < levels.length; second++) {
-      levels[second] = 1_000_000 - 900L * second + drops.get(second);
-      peaks.record(SECONDS.toNanos(second), levels[second]);
+  void sharesNeverAddUpToMoreThanThereIsAndFollowTheWeights(@ForAll long seed) {
+    Random random = new Random(seed);
+    List<Party> parties = new ArrayList<>();
+    for (int count = 1 + random.nextInt(12); count > 0; count--) {
+      double cap = random.nextInt(4) == 0 ? random.nextDouble() * CEILING : CEILING;
+      parties.add(
+          new Party(0, Math.pow(random.nextDouble(), 3) * CEILING, 1 + random.nextInt(4), cap));
     }
-    for (int second = 0; second < levels.length; second++) {
-      long highest = Arrays.stream(levels, second, levels.length).max().getAsLong();
-      assertThat(peaks.since(SECONDS.toNanos(second))).isGreaterThanOrEqualTo(highest);
+
+    Division.divide(CEILING, parties);
+
+    assertThat(
+            parties.stream().mapToDouble(each -> Math.min(each.askedBytes, each.shareBytes)).sum())
+        .isLessThanOrEqualTo(CEILING);
+    double weights = parties.stream().mapToDouble(each -> each.weight).sum();
+    for (Party party : parties) {
+      assertThat(party.shareBytes)
+          .isBetween(
+              Math.min(party.capBytes, CEILING * party.weight / weights - 10), party.capBytes);
     }
   }
 
@@ -125,6 +131,7 @@ final class LedgerPropertiesTest {
       () -> session.rescued(lease, kind, volume, amount),
       () -> session.fault(Fault.HOOK_THREW, amount),
       () -> session.promoted(volume, amount),
+      session::takeWritten,
       () -> session.poll(random.nextBoolean(), random.nextBoolean()),
       () -> session.placeMove(amount, Volumes.ANY),
       () -> session.moved(volume, random.nextInt(5) - 1, amount)

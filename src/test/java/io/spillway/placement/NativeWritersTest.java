@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.ImmutableMap;
 import io.spillway.metrics.Applications;
 import io.spillway.protocol.Kind;
+import io.spillway.protocol.Reason;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -71,7 +72,7 @@ final class NativeWritersTest {
       node.ledger.endScan(HOME, ImmutableMap.of("a-user/a", bytes, "b-user/b", bytes));
     }
 
-    assertThat(node.ledger.applicationEnded("a").written(Reason.NOT_PLACED)).isZero();
-    assertThat(node.ledger.applicationEnded("b").written(Reason.NOT_PLACED)).isEqualTo(800);
+    assertThat(node.ledger.applicationEnded("a").written.of(Reason.NOT_PLACED)).isZero();
+    assertThat(node.ledger.applicationEnded("b").written.of(Reason.NOT_PLACED)).isEqualTo(800);
   }
 }

@@ -4,10 +4,13 @@ import static io.spillway.placement.Fixture.CEILING;
 import static io.spillway.placement.Fixture.FLASH;
 import static io.spillway.placement.Fixture.MIB;
 import static io.spillway.protocol.PlacementService.NO_VOLUME;
+import static java.util.concurrent.TimeUnit.DAYS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableMap;
 import io.spillway.protocol.Kind;
+import io.spillway.protocol.Reason;
+import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -112,8 +115,8 @@ final class PolicyTest {
   }
 
   @Test
-  void outputLeavesRoomForTheSpillsThatKeepComingBack() {
-    node.pass(10);
+  void onceFlashHasBeenTightOutputLeavesRoomForTheSpillsThatKeepComingBack() {
+    node.makeTight();
     task.delete(Kind.SPILL, task.write(Kind.SPILL, 400 * MIB), 400 * MIB);
 
     assertThat(task.fillWithOutput()).isBetween(580L, 600L);
@@ -123,8 +126,48 @@ final class PolicyTest {
   }
 
   @Test
+  void untilThenNothingIsHeldBack() {
+    task.delete(Kind.SPILL, task.write(Kind.SPILL, 400 * MIB), 400 * MIB);
+
+    assertThat(task.fillWithOutput()).isGreaterThan(930);
+  }
+
+  @Test
+  void norIsAnythingHeldBackForAPeakLongPast() {
+    node.makeTight();
+    node.pass(DAYS.toSeconds(7));
+    task.delete(Kind.SPILL, task.write(Kind.SPILL, 400 * MIB), 400 * MIB);
+    node.pass(600);
+
+    assertThat(task.fillWithOutput()).isGreaterThanOrEqualTo(980);
+  }
+
+  @Test
+  void aWorkDirGetsFlashThatHasMoreRoomThanTheHardDisks() {
+    task.write(Kind.OUTPUT, 800 * MIB);
+    Arrays.fill(node.usedBytes, 1, 4, 99 * CEILING);
+    node.pass(0);
+
+    assertThat(node.ledger.placeWorkDir(task.id)).isEqualTo(FLASH);
+  }
+
+  @Test
+  void aLargerDriveDoesNotTakeEveryWrite() {
+    Fixture two = new Fixture(2);
+    two.usedBytes[1] = 600 * MIB;
+    two.pass(0);
+    Fixture.Task writer = two.task("app");
+
+    for (int file = 0; file < 20; file++) {
+      writer.write(Kind.OUTPUT, 10 * MIB);
+    }
+
+    assertThat(two.usedBytes).startsWith(100 * MIB, 700 * MIB);
+  }
+
+  @Test
   void nothingIsHeldBackForSpillsThatBecomeOutput() {
-    node.pass(10);
+    node.makeTight();
     task.write(Kind.SPILL, 200 * MIB);
     task.write(Kind.SPILL, 200 * MIB);
     task.session.promoted(FLASH, 200 * MIB);
@@ -135,24 +178,18 @@ final class PolicyTest {
 
   @Test
   void aHugeApplicationLeavesRoomForTheSmallOnesThatComeAndGo() {
-    node.pass(100);
     task.write(Kind.OUTPUT, 500 * MIB);
-    Fixture.Task small = node.task("small");
-    small.write(Kind.OUTPUT, 200 * MIB);
-    node.pass(1);
-    node.ledger.containerEnded(small.id);
+    node.ledger.containerEnded(node.task("small").id);
     node.ledger.applicationEnded("small");
-    node.usedBytes[FLASH] -= 200 * MIB;
-    node.pass(1);
 
-    assertThat(task.fillWithOutput()).isBetween(280L, 300L);
+    assertThat(task.fillWithOutput()).isBetween(440L, 460L);
     assertThat(node.lastReason()).isEqualTo(Reason.OVER_SHARE);
-    assertThat(node.task("next").write(Kind.OUTPUT, 180 * MIB)).isEqualTo(FLASH);
+    assertThat(node.task("next").write(Kind.OUTPUT, 30 * MIB)).isEqualTo(FLASH);
   }
 
   @Test
   void anotherApplicationsSpillsCannotKeepOutputOffFlashAltogether() {
-    node.pass(100);
+    node.makeTight();
     Fixture.Task other = node.task("other");
     other.delete(Kind.FETCH, other.write(Kind.FETCH, 950 * MIB), 950 * MIB);
 

@@ -8,12 +8,14 @@ import io.spillway.placement.Ceiling;
 import io.spillway.placement.Ledger;
 import io.spillway.placement.Reading;
 import io.spillway.placement.Traffic;
+import io.spillway.placement.UserLimits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.BeforeEach;
@@ -94,7 +96,13 @@ final class SettingsTest {
   @CsvSource({
     "flash-dirs, /nvme1/yarn, /nvme1/yarn is not in yarn.nodemanager.local-dirs. Add it there",
     "flash-dirs, hdfs://host/yarn, Write it like",
-    "flash-dirs, '/d1/yarn,/nvme/yarn,/d2/yarn', nowhere to spill",
+    "user-weights, ann, Write it like ann=2",
+    "user-weights, ann=-1, Write it like ann=2",
+    "user-weights, ann=NaN, Write it like ann=2",
+    "user-weights, 'ann=1,ann=2', ann is listed twice",
+    "user-caps, ann=50, Write it like ann=500g",
+    "user-caps, ann=120%, Write it like ann=500g",
+    "user-caps, =5g, Write it like ann=500g",
     "ceiling, 120%, 120% is not between 0% and 100%",
     "ceiling, NaN%, is not between",
     "ceiling, 92%, max-disk-utilization-per-disk-percentage (90.0)",
@@ -164,5 +172,27 @@ final class SettingsTest {
     conf.set(Setting.PREFIX + "flash-dir", "/nvme/yarn");
 
     assertThat(Settings.unknownKeys(conf)).containsExactly(Setting.PREFIX + "flash-dir");
+  }
+
+  @Test
+  void readsWeightsAndCapsAsPeopleWriteThem() {
+    conf.set(Setting.USER_WEIGHTS.key, " etl = 2.5,\n eve=0, *=0.5 ,");
+    conf.set(Setting.USER_CAPS.key, "ann=2G\nbob = 25 %, cy=0");
+
+    UserLimits limits = new Settings(conf).userLimits;
+
+    assertThat(Stream.of("etl", "ann").map(limits::weightOf)).containsExactly(2.5, 0.5);
+    assertThat(Stream.of("ann", "bob", "cy", "eve", "etl").map(user -> limits.capOf(user, 1000)))
+        .containsExactly(2L << 30, 250L, 0L, 0L, Long.MAX_VALUE);
+  }
+
+  @Test
+  void aNodeWithOnlyFlashSteersNothingAndCannotBeDrained() {
+    conf.set(Setting.FLASH_DIRS.key, "/d1/yarn,/nvme/yarn,/d2/yarn");
+    assertThat(new Settings(conf).isAllFlash()).isTrue();
+    assertThat(new Settings(conf).flashVolumes()).isZero();
+
+    conf.set(Setting.DRAIN_DIRS.key, "/nvme/yarn");
+    assertThatThrownBy(() -> new Settings(conf)).hasMessageContaining("no hard disk to drain to");
   }
 }

@@ -1,143 +1,152 @@
 package io.spillway.simulator;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import io.spillway.protocol.Kind;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Random;
 
-/**
- * Makes up half a day on a dense node: 48 containers, a stream of small jobs with a long tail, and
- * a few huge ones that together hold up to 10 TB.
- */
+/** Runs jobs on a modelled node of 48 containers, and gives the trace of their files. */
 final class ModelledNode {
   static final long FLASH_BYTES = 6_400_000_000_000L;
 
   private static final int CONTAINERS = 48;
+  private static final int USERS = 8;
   private static final double SECONDS_MODELLED = 12 * 3600;
   private static final double HUGE_BYTES = 10e12;
+  private static final double SMALL_BYTES = 20e9;
 
   private final Random random;
   private final List<TracedFile> files = new ArrayList<>();
-  private final List<Job> jobs = new ArrayList<>();
-
-  private final class Job {
-    final String name = "job" + jobs.size();
-    final double submittedAt;
-    final long taskBytes = (long) logNormal(1e9, 0.5);
-    final long partitions = 1L << (4 + random.nextInt(9));
-    final boolean spark = random.nextInt(3) == 0;
-    final int spillsPerMap = 1 + random.nextInt(3);
-    final double bytesPerSecond = logNormal(20e6, 0.3);
-    final List<TracedFile> outputs = new ArrayList<>();
-    long maps;
-    long reduces;
-    double mapsDoneAt;
-    double endsAt;
-
-    Job(double submittedAt, double outputBytes) {
-      this.submittedAt = submittedAt;
-      maps = 1 + (long) (outputBytes / taskBytes);
-      reduces = 1 + (long) (maps * random.nextDouble());
-    }
-  }
+  private final List<ModelledJob> jobs = new ArrayList<>();
 
   private ModelledNode(long seed) {
     random = new Random(seed);
   }
 
+  /**
+   * Makes up half a day: a stream of small jobs with a long tail, a few huge ones that together
+   * hold 10 TB, a session whose queries leave their output behind, and a streaming job.
+   */
   static List<TracedFile> trace(long seed) {
     ModelledNode node = new ModelledNode(seed);
-    node.submit();
-    node.schedule();
-    return node.files;
+    node.submitBatchJobs();
+    node.submitSession();
+    node.submitStream();
+    return node.schedule();
   }
 
-  private void submit() {
-    for (double at = 0; at < SECONDS_MODELLED; at -= 120 * Math.log(random.nextDouble())) {
-      jobs.add(new Job(at, Math.min(5e11, logNormal(5e9, 1.6))));
+  /**
+   * Takes one node's part of each shuffle of a workload in the format of SWIM, whose columns are a
+   * job's name, its second, the gap before it, and the bytes of its input, shuffle and output.
+   */
+  static List<TracedFile> swim(List<String> lines, double nodes) {
+    ModelledNode node = new ModelledNode(0);
+    for (String line : lines) {
+      List<String> columns = Splitter.on('\t').trimResults().splitToList(line);
+      checkArgument(
+          line.trim().isEmpty() || columns.size() >= 6, "This is not a job of SWIM's: %s", line);
+      double bytes = columns.size() < 6 ? 0 : Double.parseDouble(columns.get(4)) / nodes;
+      if (bytes >= 1) {
+        node.submitAlone(Double.parseDouble(columns.get(1)), bytes);
+      }
+    }
+    return node.schedule();
+  }
+
+  /** The same files at the same times, with fewer bytes in segments of the same size. */
+  static List<TracedFile> shrink(List<TracedFile> trace, long times) {
+    for (TracedFile file : trace) {
+      file.bytes = Math.max(1, file.bytes / times);
+      file.hintBytes /= times;
+      file.segments = Math.max(1, file.segments / times);
+    }
+    return trace;
+  }
+
+  /** The same files, each read in one piece, so that none needs a window. */
+  static List<TracedFile> inOneSegment(List<TracedFile> trace) {
+    for (TracedFile file : trace) {
+      file.segments = 1;
+      file.bytes = file.kind == Kind.INDEX ? 1 : file.bytes;
+    }
+    return trace;
+  }
+
+  private void submitBatchJobs() {
+    for (double at = 0; at < SECONDS_MODELLED; at += gap(120)) {
+      submitAlone(at, Math.min(5e11, ModelledJob.logNormal(random, 5e9, 1.6)));
     }
     int huge = 1 + random.nextInt(3);
     for (int job = 0; job < huge; job++) {
-      jobs.add(new Job(random.nextDouble() * SECONDS_MODELLED / 6, HUGE_BYTES / huge));
+      submitAlone(random.nextDouble() * SECONDS_MODELLED / 6, HUGE_BYTES / huge);
     }
+  }
+
+  /** Spark deletes a query's output at the driver's next collection, every half hour. */
+  private void submitSession() {
+    TracedApp session = newApp(4);
+    for (double at = 0; at < SECONDS_MODELLED; at += gap(900)) {
+      submit(session, at, Math.min(5e11, ModelledJob.logNormal(random, 2e10, 1.2))).lingerSeconds =
+          1800 * random.nextDouble();
+    }
+  }
+
+  private void submitStream() {
+    TracedApp stream = newApp(1);
+    stream.small = true;
+    for (double at = 0; at < SECONDS_MODELLED; at += 30) {
+      submit(stream, at, ModelledJob.logNormal(random, 2e8, 0.3)).lingerSeconds = 300;
+    }
+  }
+
+  private void submitAlone(double at, double outputBytes) {
+    TracedApp app = newApp(random.nextInt(3) == 0 ? 4 : 0);
+    app.small = outputBytes < SMALL_BYTES;
+    submit(app, at, outputBytes);
+  }
+
+  private TracedApp newApp(int executors) {
+    TracedApp app = new TracedApp("job" + jobs.size(), "user" + random.nextInt(USERS));
+    app.executors = executors;
+    return app;
+  }
+
+  private ModelledJob submit(TracedApp app, double at, double outputBytes) {
+    jobs.add(new ModelledJob(app, at, outputBytes, random, files));
+    return Iterables.getLast(jobs);
+  }
+
+  private double gap(double meanSeconds) {
+    return -meanSeconds * Math.log(random.nextDouble());
   }
 
   /** Each container that falls free takes a task of any job that has one ready. */
-  private void schedule() {
+  private List<TracedFile> schedule() {
     PriorityQueue<Double> freeAt = new PriorityQueue<>(Collections.nCopies(CONTAINERS, 0.0));
-    List<Job> unfinished = new ArrayList<>(jobs);
-    while (!unfinished.isEmpty()) {
+    jobs.sort(Comparator.comparingDouble(job -> job.submittedAt));
+    Deque<ModelledJob> future = new ArrayDeque<>(jobs);
+    List<ModelledJob> running = new ArrayList<>();
+    while (!future.isEmpty() || !running.isEmpty()) {
       double now = freeAt.remove();
-      List<Job> ready =
-          unfinished.stream()
-              .filter(job -> job.submittedAt <= now && (job.maps > 0 || job.mapsDoneAt <= now))
-              .collect(toList());
-      if (ready.isEmpty()) {
-        freeAt.add(now + 20);
-        continue;
+      while (!future.isEmpty() && future.peek().submittedAt <= now) {
+        running.add(future.remove());
       }
-      Job job = ready.get(random.nextInt(ready.size()));
-      double end = job.maps > 0 ? map(job, now) : reduce(job, now);
-      job.endsAt = Math.max(job.endsAt, end);
-      freeAt.add(end);
-      if (job.reduces == 0) {
-        unfinished.remove(job);
-        job.outputs.forEach(output -> output.deletedAt = job.endsAt);
-      }
+      List<ModelledJob> ready =
+          running.stream().filter(job -> job.hasTaskReady(now)).collect(toList());
+      freeAt.add(
+          ready.isEmpty() ? now + 20 : ready.get(random.nextInt(ready.size())).startTask(now));
+      running.removeIf(ModelledJob::hasStartedEveryTask);
     }
-  }
-
-  private double map(Job job, double start) {
-    job.maps--;
-    long bytes = (long) logNormal((double) job.taskBytes, 0.2);
-    double seconds = bytes / job.bytesPerSecond;
-    double end = start + seconds;
-    TracedFile output = null;
-    for (int spill = 0; spill < job.spillsPerMap; spill++) {
-      double at = start + seconds * 0.7 * (spill + 0.5) / job.spillsPerMap;
-      output = file(job, Kind.SPILL, bytes / job.spillsPerMap, at, at + seconds * 0.1, end);
-    }
-    if (job.spillsPerMap == 1) {
-      output.promoted = true;
-    } else {
-      output = file(job, Kind.OUTPUT, bytes, start + seconds * 0.75, end, end);
-    }
-    output.segments = job.partitions;
-    job.outputs.add(output);
-    job.outputs.add(file(job, Kind.INDEX, job.partitions * (job.spark ? 8 : 24), end, end, end));
-    job.mapsDoneAt = Math.max(job.mapsDoneAt, end);
-    return end;
-  }
-
-  private double reduce(Job job, double start) {
-    job.reduces--;
-    long bytes = (long) logNormal((double) job.taskBytes, 0.8);
-    double seconds = bytes / job.bytesPerSecond;
-    file(
-        job,
-        job.spark ? Kind.SPILL : Kind.FETCH,
-        bytes,
-        start + seconds * 0.1,
-        start + seconds * 0.4,
-        start + seconds);
-    return start + seconds;
-  }
-
-  private TracedFile file(
-      Job job, Kind kind, long bytes, double created, double finished, double deleted) {
-    TracedFile file = new TracedFile(job.name, kind, job.spark ? 0 : bytes * 98 / 100, created);
-    file.bytes = bytes;
-    file.finishedAt = finished;
-    file.deletedAt = deleted;
-    files.add(file);
-    return file;
-  }
-
-  private double logNormal(double median, double sigma) {
-    return median * Math.exp(sigma * random.nextGaussian());
+    return files;
   }
 }

@@ -23,6 +23,7 @@ final class RecordedTrace {
   private final Map<String, Long> goneBytes = new HashMap<>();
   private final Map<String, Double> endedAt = new HashMap<>();
   private final Map<String, Long> segments = new HashMap<>();
+  private final Map<String, TracedApp> apps = new HashMap<>();
   private double last;
 
   static List<TracedFile> read(Stream<String> log) {
@@ -34,10 +35,15 @@ final class RecordedTrace {
     for (TracedFile file : trace.files) {
       if (file.deletedAt == 0) {
         file.deletedAt =
-            Math.max(file.finishedAt, trace.endedAt.getOrDefault(file.app, trace.last));
+            Math.max(file.finishedAt, trace.endedAt.getOrDefault(file.app.name, trace.last));
       }
-      if (file.promoted || file.kind == Kind.OUTPUT) {
-        file.segments = trace.segments.getOrDefault(file.app, 1L);
+      // Reads are not in the log.
+      file.deletedAt = Math.max(file.deletedAt, file.finishedAt);
+      file.taskEndsAt = file.finishedAt;
+      file.wantedAt = file.deletedAt;
+      file.readAt = file.deletedAt;
+      if (file.isOutput()) {
+        file.segments = trace.segments.getOrDefault(file.app.name, 1L);
       }
     }
     return trace.files;
@@ -68,7 +74,7 @@ final class RecordedTrace {
         if (kind == Kind.INDEX) {
           // Only Hadoop's indexes, of 24 bytes a partition, have a size that is 8 over a multiple.
           segments.put(
-              file.app,
+              file.app.name,
               Math.max(1, file.bytes / (file.hintBytes > 0 || file.bytes % 24 == 8 ? 24 : 8)));
         }
         break;
@@ -84,7 +90,9 @@ final class RecordedTrace {
   private TracedFile create(String container, Kind kind, long hint) {
     String app =
         ContainerId.fromString(container).getApplicationAttemptId().getApplicationId().toString();
-    TracedFile file = new TracedFile(app, kind, hint, last);
+    TracedFile file =
+        new TracedFile(
+            apps.computeIfAbsent(app, name -> new TracedApp(name, name)), kind, hint, last);
     files.add(file);
     live.computeIfAbsent(container + " " + kind, unused -> new ArrayDeque<>()).add(file);
     return file;

@@ -1,87 +1,86 @@
 package io.spillway.simulator;
 
-import com.google.common.collect.ImmutableList;
-import io.spillway.sizing.ModelledDrive;
-import java.util.ArrayList;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.Multiset;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.PriorityQueue;
 
-/** Plays every file of a trace to a {@link ModelledDrive}, in order of time. */
+/** Plays a trace to the real ledger and policy in order of time, and restarts them now and then. */
 final class Replay {
-  private static final double POLL_SECONDS = 5;
+  private static final int SECONDS_BETWEEN_RESTARTS = 5 * 3600;
 
-  private final ModelledDrive drive;
-  private final Map<String, Integer> filesLeft = new HashMap<>();
-  private final Map<String, Double> busyUntil = new HashMap<>();
-  private final PriorityQueue<Event> events = new PriorityQueue<>();
-  private double now;
-  private double polledAt;
-  private int sequence;
+  private final SimulatedDisks disks;
+  private final Outcome outcome;
+  private final Map<TracedApp, SimulatedApp> running = new LinkedHashMap<>();
+  private final Multiset<TracedApp> filesLeft = HashMultiset.create();
+  private final ListMultimap<Double, Runnable> events =
+      MultimapBuilder.treeKeys().arrayListValues().build();
 
-  /** The files that got flash. */
-  final List<TracedFile> onFlash = new ArrayList<>();
-
-  private final class Event implements Comparable<Event> {
-    final double at;
-    final int order = sequence++;
-    final Runnable action;
-
-    Event(double at, Runnable action) {
-      this.at = at;
-      this.action = action;
-    }
-
-    @Override
-    public int compareTo(Event other) {
-      return at != other.at ? Double.compare(at, other.at) : Integer.compare(order, other.order);
-    }
-  }
-
-  Replay(List<TracedFile> trace, long capacityBytes) {
-    drive = new ModelledDrive(capacityBytes);
+  private Replay(List<TracedFile> trace, long capacityBytes) {
+    disks = new SimulatedDisks(capacityBytes);
+    outcome = new Outcome(trace);
+    double start = trace.stream().mapToDouble(file -> file.createdAt).min().getAsDouble();
     for (TracedFile file : trace) {
-      filesLeft.merge(file.app, 1, Integer::sum);
-      busyUntil.merge(file.app, file.finishedAt, Math::max);
-      at(file.createdAt, () -> create(file));
-    }
-    while (!events.isEmpty()) {
-      Event event = events.remove();
-      now = event.at;
-      drive.advanceTo(now);
-      if (now - polledAt >= POLL_SECONDS) {
-        polledAt = now;
-        drive.poll(app -> now < busyUntil.get(app));
+      filesLeft.add(file.app);
+      events.put(file.createdAt, () -> appOf(file).create(file));
+      events.put(file.finishedAt, () -> appOf(file).finish(file));
+      if (file.isOutput()) {
+        events.put(file.wantedAt, () -> appOf(file).want(file));
       }
-      event.action.run();
+      events.put(file.readAt, () -> appOf(file).read(file));
+      events.put(file.deletedAt, () -> delete(file));
+    }
+    long seconds = 0;
+    for (Map.Entry<Double, Runnable> event : events.entries()) {
+      for (; start + seconds <= event.getKey(); seconds++) {
+        disks.now = start + seconds;
+        passSecond(seconds);
+      }
+      disks.now = event.getKey();
+      disks.probeFlash();
+      event.getValue().run();
     }
   }
 
-  private void at(double time, Runnable action) {
-    events.add(new Event(time, action));
+  static Outcome of(List<TracedFile> trace, long capacityBytes) {
+    return new Replay(trace, capacityBytes).outcome;
   }
 
-  private void create(TracedFile file) {
-    ModelledDrive.Placed placed = drive.create(file.app, file.kind, file.hintBytes, file.bytes);
-    if (placed.isOnFlash()) {
-      onFlash.add(file);
+  private void passSecond(long seconds) {
+    if (seconds % SECONDS_BETWEEN_RESTARTS == 0) {
+      restart();
     }
-    at(file.finishedAt, () -> finish(file, placed));
+    disks.probeFlash();
+    disks.passSecond();
+    running.values().forEach(SimulatedApp::passSecond);
   }
 
-  private void finish(TracedFile file, ModelledDrive.Placed placed) {
-    drive.finish(placed);
-    if (file.promoted) {
-      drive.promote(placed);
+  private void restart() {
+    disks.restart();
+    running.values().forEach(SimulatedApp::restart);
+    disks.probeFlash();
+    for (int volume = 0; volume <= SimulatedDisks.HDDS; volume++) {
+      Map<String, Long> found = new HashMap<>();
+      for (SimulatedApp app : running.values()) {
+        app.scan(volume, found);
+      }
+      disks.ledger.beginScan(volume);
+      disks.ledger.endScan(volume, found);
     }
-    at(Math.max(now, file.deletedAt), () -> delete(file, placed));
   }
 
-  private void delete(TracedFile file, ModelledDrive.Placed placed) {
-    drive.delete(placed);
-    if (filesLeft.merge(file.app, -1, Integer::sum) == 0) {
-      drive.end(file.app, ImmutableList.of());
+  private SimulatedApp appOf(TracedFile file) {
+    return running.computeIfAbsent(file.app, app -> new SimulatedApp(app, disks, outcome));
+  }
+
+  private void delete(TracedFile file) {
+    appOf(file).delete(file);
+    if (filesLeft.remove(file.app, 1) == 1) {
+      running.remove(file.app).end();
     }
   }
 }

@@ -39,7 +39,7 @@ final class SampledTraceTest {
         new Gson().toJsonTree(new Sizing(fleet, plan, share -> {})).getAsJsonObject();
 
     for (int size = 0; size < plan.driveBytes.size(); size++) {
-      double real = bytesOf(new Replay(trace, plan.driveBytes.get(size)).onFlash) / bytesOf(trace);
+      double real = Replay.of(trace, plan.driveBytes.get(size)).flashShare();
       double predicted =
           sizing
               .getAsJsonArray("drives")
@@ -52,17 +52,13 @@ final class SampledTraceTest {
     }
   }
 
-  private static double bytesOf(List<TracedFile> files) {
-    return files.stream().mapToDouble(file -> (double) file.bytes).sum();
-  }
-
   private static Fleet record(List<TracedFile> trace, Path dir) throws IOException {
     AtomicLong millis = new AtomicLong();
     AtomicLong held = new AtomicLong();
     Sampler sampler = new Sampler(millis::get);
     Multimap<Long, Runnable> events = MultimapBuilder.treeKeys().arrayListValues().build();
     for (TracedFile file : trace) {
-      int app = file.app.hashCode();
+      int app = file.app.name.hashCode();
       events.put(
           (long) (1000 * file.finishedAt),
           () -> {

@@ -1,21 +1,51 @@
 package io.spillway.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 final class SimulatorTest {
-  @ParameterizedTest
-  @ValueSource(longs = {201, 202})
-  void thePolicySavesMostOfWhatCouldBeSaved(long seed) {
-    double[] shares = Simulator.shares(ModelledNode.trace(seed), ModelledNode.FLASH_BYTES);
+  @ParameterizedTest(name = "seed {0} on {1} GB")
+  @CsvSource({"201, 800", "202, 3200", "203, 6400"})
+  void thePolicySavesMostOfWhatCouldBeSavedAndIsFairToSmallJobs(long seed, long gigabytes) {
+    List<TracedFile> trace = ModelledNode.trace(seed);
+    long drive = gigabytes * 1_000_000_000;
+    Outcome outcome = Replay.of(trace, drive);
 
-    assertThat(shares[0]).isLessThanOrEqualTo(1);
-    assertThat(shares[1]).isBetween(0.85, 1.0);
+    double bound = Yardsticks.clairvoyantBound(trace, Simulator.ceilingOf(drive));
+
+    assertThat(outcome.savedSeconds() / bound).isBetween(0.85, 1.0);
+    assertThat(outcome.earlyBytes).isZero();
+    assertThat(outcome.smallJobsShare()).isGreaterThan(0.95);
+  }
+
+  /** Windows are left out, since a seek takes as long at any scale and so makes them weigh more. */
+  @Test
+  void aThousandthOfTheBytesGetsTheSameShareOfAThousandthOfTheDrive() {
+    List<TracedFile> trace = ModelledNode.inOneSegment(ModelledNode.trace(204));
+    long drive = ModelledNode.FLASH_BYTES / 2;
+    double share = Replay.of(trace, drive).flashShare();
+
+    assertThat(Replay.of(ModelledNode.shrink(trace, 1000), drive / 1000).flashShare())
+        .isCloseTo(share, within(0.05));
+  }
+
+  @Test
+  void takesOneNodesPartOfEachShuffleOfSwims() {
+    List<TracedFile> trace =
+        ModelledNode.swim(
+            Arrays.asList("job0\t5\t5\t9\t0\t9", "job1\t60\t55\t1\t5000000000000\t1\r", ""), 100);
+
+    assertThat(trace).allMatch(file -> file.createdAt >= 60);
+    assertThat(
+            trace.stream().filter(TracedFile::isOutput).mapToDouble(file -> file.bytes / 1e9).sum())
+        .isBetween(45.0, 55.0);
   }
 
   @Test

@@ -1,18 +1,29 @@
 package io.spillway.simulator;
 
+import io.spillway.placement.WindowSpace;
 import io.spillway.protocol.Kind;
 
-/** One file of a trace. Times are in seconds. */
+/** One file of a trace, and what it would cost on a modelled hard disk. Times are in seconds. */
 final class TracedFile {
-  private static final double HDD_BYTES_PER_SECOND = 200e6;
-  private static final double SEEK_SECONDS = 0.008;
+  static final double HDD_BYTES_PER_SECOND = 200e6;
+  static final double SEEK_SECONDS = 0.008;
 
-  final String app;
+  final TracedApp app;
   final Kind kind;
-  final long hintBytes;
   final double createdAt;
+  long hintBytes;
   long bytes;
   double finishedAt;
+  double taskEndsAt;
+
+  /**
+   * When the reducers of its shuffle start. From then on it needs a window if it has overflowed.
+   */
+  double wantedAt;
+
+  /** It is taken to be read whole at this time. */
+  double readAt;
+
   double deletedAt;
 
   /** Whether it is a spill that became output when it was finished. */
@@ -21,15 +32,38 @@ final class TracedFile {
   /** The pieces in which it is read. */
   long segments = 1;
 
-  TracedFile(String app, Kind kind, long hintBytes, double createdAt) {
+  TracedFile(TracedApp app, Kind kind, long hintBytes, double createdAt) {
     this.app = app;
     this.kind = kind;
     this.hintBytes = hintBytes;
     this.createdAt = createdAt;
   }
 
-  /** What writing it once and reading it once cost on a modelled hard disk. */
+  boolean isOutput() {
+    return promoted || kind == Kind.OUTPUT;
+  }
+
+  double segmentBytes() {
+    return (double) bytes / segments;
+  }
+
+  /** The largest window that it can use, or 0 if its segments are no smaller. */
+  double bestWindowBytes() {
+    double window = Math.min((double) bytes, WindowSpace.MAX_WINDOW_BYTES);
+    return window > segmentBytes() ? window : 0;
+  }
+
+  double writeSeconds() {
+    return bytes / HDD_BYTES_PER_SECOND + SEEK_SECONDS;
+  }
+
+  double readSeconds(double windowBytes) {
+    return bytes / HDD_BYTES_PER_SECOND
+        + SEEK_SECONDS * bytes / Math.max(segmentBytes(), windowBytes);
+  }
+
+  /** What flash saves. It gets no credit for the seeks that reading ahead would save anyway. */
   double hddSeconds() {
-    return 2 * bytes / HDD_BYTES_PER_SECOND + (1 + segments) * SEEK_SECONDS;
+    return writeSeconds() + readSeconds(bestWindowBytes());
   }
 }

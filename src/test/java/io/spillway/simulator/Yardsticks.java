@@ -13,7 +13,7 @@ final class Yardsticks {
 
   private Yardsticks() {}
 
-  /** What flash saves if every file gets it that fits. */
+  /** What flash saves if every file gets it that fits, and windows cost nothing. */
   static double firstFit(List<TracedFile> trace, long ceilingBytes) {
     List<TracedFile> inOrder = new ArrayList<>(trace);
     inOrder.sort(Comparator.comparingDouble(file -> file.createdAt));
@@ -37,7 +37,8 @@ final class Yardsticks {
   /**
    * More than any choice of files could save, even one that knew the future. Give each period a
    * rent for a byte of flash. No choice saves more than the rent of the whole drive plus what each
-   * file is worth beyond its own rent. That holds for any rents, and this looks for the lowest sum.
+   * file is worth beyond its own rent. A file may stay, be moved once it has been read, or overflow
+   * and rent a window. That holds for any rents, and this looks for the lowest sum.
    */
   static double clairvoyantBound(List<TracedFile> trace, long ceilingBytes) {
     double start = trace.stream().mapToDouble(file -> file.createdAt).min().getAsDouble();
@@ -54,16 +55,31 @@ final class Yardsticks {
       double sum = rentBefore[PERIODS] * ceilingBytes;
       double[] change = new double[PERIODS + 1];
       for (TracedFile file : trace) {
-        double from = (file.createdAt - start) / period;
-        double to = (file.deletedAt - start) / period;
-        double worth =
-            file.hddSeconds()
-                - file.bytes * (interpolate(rentBefore, to) - interpolate(rentBefore, from));
-        if (worth > 0) {
-          sum += worth;
-          step(change, from, file.bytes);
-          step(change, to, -file.bytes);
-        }
+        double created = (file.createdAt - start) / period;
+        double wanted = (file.wantedAt - start) / period;
+        double read = (file.readAt - start) / period;
+        double deleted = (file.deletedAt - start) / period;
+        double before = interpolate(rentBefore, created);
+        double untilRead = interpolate(rentBefore, read);
+        double kept = file.hddSeconds() - file.bytes * (interpolate(rentBefore, deleted) - before);
+        double moved = file.hddSeconds() - file.writeSeconds() - file.bytes * (untilRead - before);
+        // A window costs least where its rent equals the time of the seeks that are left.
+        double windowRent = Math.max(1e-300, untilRead - interpolate(rentBefore, wanted));
+        double window =
+            Math.min(
+                file.bestWindowBytes(),
+                Math.sqrt(TracedFile.SEEK_SECONDS * file.bytes / windowRent));
+        window = file.readSeconds(window) + window * windowRent < file.readSeconds(0) ? window : 0;
+        double overflowed =
+            file.readSeconds(file.bestWindowBytes())
+                - file.readSeconds(window)
+                - window * windowRent;
+        double worth = Math.max(kept, Math.max(moved, overflowed));
+        sum += worth;
+        boolean gotFlash = worth > overflowed;
+        long bytes = gotFlash ? file.bytes : (long) window;
+        step(change, gotFlash ? created : wanted, bytes);
+        step(change, worth == kept ? deleted : read, -bytes);
       }
       best = Math.min(best, sum);
       double held = 0;

@@ -1,5 +1,6 @@
 package io.spillway.testing;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.hadoop.conf.Configuration;
 
@@ -7,25 +8,25 @@ import org.apache.hadoop.conf.Configuration;
 public final class Tls {
   private Tls() {}
 
-  /** Puts it in the node's ssl-server.xml and ssl-client.xml. */
-  public static void addKeysTo(NodeProcess node) throws Exception {
-    Path keys = node.confDir.resolve("keys.jks");
-    Processes.run(
-        System.getProperty("java.home") + "/bin/keytool",
-        "-genkeypair",
-        "-keyalg",
-        "RSA",
-        "-dname",
-        "CN=localhost",
-        "-storetype",
-        "JKS",
-        "-keystore",
-        keys,
-        "-storepass",
-        "secret",
-        "-keypass",
-        "secret");
-
+  /** Puts it in the node's ssl-server.xml and ssl-client.xml, and makes it if need be. */
+  public static void addKeysTo(NodeProcess node, Path keys) throws Exception {
+    if (Files.notExists(keys)) {
+      Processes.run(
+          System.getProperty("java.home") + "/bin/keytool",
+          "-genkeypair",
+          "-keyalg",
+          "RSA",
+          "-dname",
+          "CN=localhost",
+          "-storetype",
+          "JKS",
+          "-keystore",
+          keys,
+          "-storepass",
+          "secret",
+          "-keypass",
+          "secret");
+    }
     Configuration tls = new Configuration(false);
     for (String store : new String[] {"ssl.server.keystore", "ssl.client.truststore"}) {
       Cluster.set(

@@ -24,6 +24,10 @@ public final class Client {
     return new BlockClient(ticket);
   }
 
+  boolean isUp() {
+    return connection.isUp();
+  }
+
   /** Reports a fault now, or once the service is back. */
   synchronized void report(Fault fault) {
     unreported.put(fault, unreported.getOrDefault(fault, 0L) + 1);

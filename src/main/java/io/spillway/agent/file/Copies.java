@@ -6,6 +6,7 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 
 /** Copies a file's bytes, for a rescue or a move. */
@@ -17,9 +18,18 @@ final class Copies {
   /** Copies the start of a file, with its permissions, and returns the copy still open. */
   static FileOutputStream copy(File original, File copy, long bytes, boolean append)
       throws IOException {
-    FileOutputStream out = new FileOutputStream(copy, append);
     // Streams, since a channel would fail if the task's thread had been interrupted.
-    try (DataInputStream in = new DataInputStream(new FileInputStream(original))) {
+    try (InputStream in = new FileInputStream(original)) {
+      return copy(original, in, copy, bytes, append);
+    }
+  }
+
+  /** Does the same from a stream of the original, which it leaves open. */
+  static FileOutputStream copy(
+      File original, InputStream source, File copy, long bytes, boolean append) throws IOException {
+    FileOutputStream out = new FileOutputStream(copy, append);
+    try {
+      DataInputStream in = new DataInputStream(source);
       copyPermissions(original, copy);
       byte[] buffer = new byte[(int) Math.min(bytes, BUFFER_BYTES)];
       for (long left = bytes; left > 0; left -= buffer.length) {

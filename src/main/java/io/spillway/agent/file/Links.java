@@ -126,18 +126,23 @@ public final class Links {
 
   /** In one step points a link at a copy, unless it has been deleted or written again. */
   void retarget(File name, File original, File copy) throws IOException {
+    File staging = new File(name.getPath() + '.' + dirs.unique());
+    create(staging, copy);
+    try {
+      replace(name, original, staging);
+    } catch (IOException e) {
+      staging.delete();
+      throw e;
+    }
+  }
+
+  /** Likewise renames a file that lies beside a link to take that link's place. */
+  void replace(File name, File original, File staging) throws IOException {
     synchronized (lockOf(name)) {
       if (!original.equals(target(name))) {
         throw new FileNotFoundException(name + " was deleted or written again meanwhile");
       }
-      File staging = new File(name.getPath() + '.' + dirs.unique());
-      create(staging, copy);
-      try {
-        Files.move(staging.toPath(), Paths.get(name.getPath()), ATOMIC_MOVE);
-      } catch (IOException e) {
-        staging.delete();
-        throw e;
-      }
+      Files.move(staging.toPath(), Paths.get(name.getPath()), ATOMIC_MOVE);
     }
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.spillway.agent.client.AppDirs;
 import io.spillway.protocol.Fault;
 import io.spillway.protocol.Kind;
 import io.spillway.protocol.MoveOrder;
@@ -12,6 +13,11 @@ import io.spillway.protocol.PlacementService;
 import io.spillway.store.Stamp;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.FileChannel;
+import java.nio.file.StandardOpenOption;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -80,7 +86,7 @@ public final class Mover {
           || placer.reads.isLost(name)) {
         continue;
       }
-      if (!move(name, stored, first.volume)) {
+      if (!move(name, stored, first.volume, outputs.isOfDeparted(stored))) {
         restingUntil = System.nanoTime() + REST_AFTER_FAILURE_NANOS;
         return null;
       }
@@ -96,38 +102,56 @@ public final class Mover {
   }
 
   /** Returns false if the file is still there, and could not be moved. */
-  private boolean move(File name, File stored, int volume) {
-    long bytes = stored.length();
-    Placement hdd = service.placeMove(bytes, placer.dirs.writableHdds());
-    if (hdd == null) {
+  private boolean move(File name, File stored, int volume, boolean toItsName) {
+    // Other JVMs of the application move files too. Closing any stream of the file ends the lock.
+    try (FileChannel original =
+        FileChannel.open(stored.toPath(), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+      if (original.tryLock() != null && stored.equals(placer.links.target(name))) {
+        move(name, stored, Channels.newInputStream(original), volume, toItsName);
+      }
       return true;
-    }
-    File copy = null;
-    try {
-      if (hdd.isNowhere()) {
-        throw new IOException("No hard disk has room for " + stored);
-      }
-      String path = Stamp.removeFrom(requireNonNull(placer.dirs.relativePathOf(stored)));
-      copy = placer.newStoredFile(hdd.volume, path, bytes);
-      placer.leases.count(bytes);
-      Copies.copy(stored, copy, bytes, false).close();
-      placer.drives.check(stored);
-      placer.links.retarget(name, stored, copy);
     } catch (IOException e) {
-      if (copy != null) {
-        Links.deleteStored(copy);
-      }
-      boolean deletedMeanwhile = !stored.equals(placer.links.target(name));
-      if (!deletedMeanwhile) {
+      boolean goneMeanwhile = !stored.equals(placer.links.target(name));
+      if (!goneMeanwhile && !(e instanceof ClosedByInterruptException)) {
         placer.diagnostics.fault(Fault.RESCUE_FAILED, "a move", e);
       }
-      return deletedMeanwhile;
+      return goneMeanwhile;
     }
-    placer.deletes.moved(name, copy);
+  }
+
+  private void move(File name, File stored, InputStream original, int volume, boolean toItsName)
+      throws IOException {
+    long bytes = stored.length();
+    long home = AppDirs.bit(placer.dirs.volumeOf(name.getPath()));
+    Placement hdd = service.placeMove(bytes, placer.dirs.writableHdds() & (toItsName ? home : -1L));
+    if (hdd == null) {
+      return;
+    }
+    if (hdd.isNowhere()) {
+      throw new IOException("No hard disk has room for " + stored);
+    }
+    String path = Stamp.removeFrom(requireNonNull(placer.dirs.relativePathOf(stored)));
+    File copy =
+        toItsName
+            ? new File(name.getPath() + '.' + placer.dirs.unique())
+            : placer.newStoredFile(hdd.volume, path, bytes);
+    try {
+      placer.leases.count(bytes);
+      Copies.copy(stored, original, copy, bytes, false).close();
+      placer.drives.check(stored);
+      if (toItsName) {
+        placer.links.replace(name, stored, copy);
+      } else {
+        placer.links.retarget(name, stored, copy);
+        placer.deletes.moved(name, copy);
+      }
+    } catch (IOException e) {
+      Links.deleteStored(copy);
+      throw e;
+    }
     replacedAt.put(stored, System.nanoTime());
     service.moved(volume, hdd.volume, bytes);
-    placer.diagnostics.debug("moved", Kind.OUTPUT, name, copy);
-    return true;
+    placer.diagnostics.debug("moved", Kind.OUTPUT, name, toItsName ? name : copy);
   }
 
   private void deleteReplaced() {

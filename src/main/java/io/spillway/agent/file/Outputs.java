@@ -27,8 +27,8 @@ public interface Outputs {
       };
 
   /**
-   * The names of those that the order covers. Each is a link to a file on the order's volume, and
-   * is looked at just before it is moved.
+   * The names of those that the order covers. The least lately used come first, if that is known.
+   * Each is a link to a file on the order's volume, and is looked at just before it is moved.
    */
   List<File> list(MoveOrder order);
 
@@ -37,9 +37,16 @@ public interface Outputs {
 
   /**
    * Whether this JVM sees every use that it makes of its own outputs. If not, outputs move only
-   * when the whole application is idle, and one of its agents moves them all.
+   * when the whole application is idle, and a few of its agents move them all.
    */
   boolean knowsLastUse();
+
+  /**
+   * Whether the file is of a container that has ended, so that nobody would free a copy's bytes.
+   */
+  default boolean isOfDeparted(File stored) {
+    return false;
+  }
 
   /** Called about once a second while the JVM is running tasks. */
   default void jvmIsBusy() {}

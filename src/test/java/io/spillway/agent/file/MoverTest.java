@@ -94,6 +94,27 @@ final class MoverTest {
   }
 
   @Test
+  void theOutputOfAnExecutorThatHasLeftMovesToItsOwnNameAndThatOfALiveOneIsLeftToIt()
+      throws Exception {
+    File departed = writeOutput(1, 0);
+    parts = new AgentParts(service);
+    File ofLive = writeOutput(1, 1);
+    Files.createDirectories(Paths.get(service.appDirs.get(2), parts.agent.placer.dirs.containerId));
+    parts = new AgentParts(service);
+    mover = parts.agent.moverFor(parts.engines);
+    File own = writeOutput(2, 2);
+
+    service.ledger.configure(0, new Ceiling(0.99, 0, 0, Ceiling.NO_SIZE), true);
+    Processes.await("two files to leave", () -> moveAndCount(0) == 1);
+
+    assertThat(service.filesOn(0)).containsExactly(ofLive.toPath().toRealPath());
+    assertThat(Files.isSymbolicLink(departed.toPath())).isFalse();
+    assertThat(departed).hasBinaryContent(content(0));
+    assertThat(own).hasBinaryContent(content(2));
+    assertThat(service.filesOn(1, 2)).hasSize(2);
+  }
+
+  @Test
   void coldMapOutputMovesUnlessItsIndexSaysThatMoreIsToCome() throws Exception {
     List<File> names = new ArrayList<>();
     for (int map = 0; map < FILES; map++) {
@@ -153,6 +174,12 @@ final class MoverTest {
     assertThat(service.metric("RescueFailedFaults")).isOne();
     assertThat(service.ledger.temporaryBytes()).isEqualTo(FILE_BYTES);
     assertThat(output).hasBinaryContent(content(0));
+  }
+
+  private File writeOutput(int hdd, int map) throws IOException {
+    File name = parts.block(hdd, "shuffle_1_" + map + "_0.data");
+    write(SparkHooks.open(name, false), map);
+    return new File(name.getPath());
   }
 
   private void moveWhileReading(List<File> names) throws Exception {

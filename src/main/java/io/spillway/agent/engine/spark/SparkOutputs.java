@@ -1,6 +1,5 @@
 package io.spillway.agent.engine.spark;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.spillway.agent.client.AppDirs;
@@ -10,13 +9,17 @@ import io.spillway.protocol.MoveOrder;
 import io.spillway.store.Store;
 import java.io.File;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
-/** This executor's shuffle output, and when it last wrote or served each shuffle. */
+/**
+ * The shuffle output of this executor and of those that have left the node, and when this one last
+ * wrote or served each shuffle.
+ */
 final class SparkOutputs implements Outputs {
   private static final int MAX_SHUFFLES = 1024;
 
@@ -28,21 +31,19 @@ final class SparkOutputs implements Outputs {
   /** Least recently touched first. One that has been dropped is as cold as can be. */
   private final Map<String, Long> touchedAt = new LinkedHashMap<>();
 
-  private final Set<File> blockManagers = ConcurrentHashMap.newKeySet();
-
   SparkOutputs(Placer placer) {
     dirs = placer.dirs;
   }
 
   /** Notes that Spark is about to write or read this output. */
   void touch(File name) {
-    blockManagers.add(requireNonNull(SparkNames.blockManagerOf(name)));
+
     touch(SparkNames.groupOf(name.getName()));
   }
 
   @Override
-  public boolean knowsLastUse() {
-    return !blockManagers.isEmpty();
+  public synchronized boolean knowsLastUse() {
+    return !touchedAt.isEmpty();
   }
 
   @Override
@@ -57,24 +58,61 @@ final class SparkOutputs implements Outputs {
   @Override
   public List<File> list(MoveOrder order) {
     List<File> names = new ArrayList<>();
-    for (File blockManager : blockManagers) {
-      File groups =
-          new File(
-              dirs.appDir(order.volume), Store.groupsOf(dirs.containerId, blockManager.getName()));
-      for (String group : AppDirs.namesIn(groups)) {
-        if (!isIdle(group, order.idleMillis)) {
-          continue;
-        }
-        for (String stored : AppDirs.namesIn(new File(groups, group))) {
-          String link = Store.linkOf(stored);
-          if (link != null
-              && (link.endsWith(".data") || (order.everything && link.endsWith(".index")))) {
-            names.add(new File(blockManager, link));
+    File store = new File(dirs.appDir(order.volume), Store.DIR);
+    for (String container : AppDirs.namesIn(store)) {
+      if (container.equals(dirs.containerId) || hasDeparted(container)) {
+        for (String top : AppDirs.namesIn(new File(store, container))) {
+          File blockManager = top.startsWith("blockmgr-") ? onHdd(top) : null;
+          if (blockManager != null) {
+            list(
+                new File(dirs.appDir(order.volume), Store.groupsOf(container, top)),
+                blockManager,
+                order,
+                names);
           }
         }
       }
     }
+    Map<String, Long> idleNanos = new HashMap<>();
+    names.sort(
+        Comparator.comparingLong(name ->
+            -idleNanos.computeIfAbsent(SparkNames.groupOf(name.getName()), this::idleNanos)));
     return names;
+  }
+
+  @Override
+  public boolean isOfDeparted(File stored) {
+    return !stored.getPath().contains('/' + dirs.containerId + '/');
+  }
+
+  private void list(File groups, File blockManager, MoveOrder order, List<File> names) {
+    for (String group : AppDirs.namesIn(groups)) {
+      if (!isIdle(group, order.idleMillis)) {
+        continue;
+      }
+      for (String stored : AppDirs.namesIn(new File(groups, group))) {
+        String link = Store.linkOf(stored);
+        if (link != null
+            && (link.endsWith(".data") || (order.everything && link.endsWith(".index")))) {
+          names.add(new File(blockManager, link));
+        }
+      }
+    }
+  }
+
+  /** YARN gives each container a dir on every disk, and deletes them once it has ended. */
+  private boolean hasDeparted(String container) {
+    return onHdd(container) == null;
+  }
+
+  private @Nullable File onHdd(String name) {
+    for (int volume = 0; volume < dirs.count(); volume++) {
+      File dir = new File(dirs.appDir(volume), name);
+      if (!dirs.isFlash(volume) && dir.exists()) {
+        return dir;
+      }
+    }
+    return null;
   }
 
   @Override
@@ -90,8 +128,12 @@ final class SparkOutputs implements Outputs {
     }
   }
 
-  private synchronized boolean isIdle(String shuffle, long millis) {
+  private boolean isIdle(String shuffle, long millis) {
+    return NANOSECONDS.toMillis(idleNanos(shuffle)) >= millis;
+  }
+
+  private synchronized long idleNanos(String shuffle) {
     Long at = touchedAt.get(shuffle);
-    return at == null || NANOSECONDS.toMillis(System.nanoTime() - at) >= millis;
+    return at == null ? Long.MAX_VALUE : System.nanoTime() - at;
   }
 }

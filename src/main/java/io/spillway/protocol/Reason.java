@@ -1,6 +1,6 @@
-package io.spillway.placement;
+package io.spillway.protocol;
 
-/** Why a file went where it did. */
+/** Why a file went where it did. The order is part of the wire format: add new ones at the end. */
 public enum Reason {
   FLASH_HAS_ROOM(false),
   /**
@@ -28,7 +28,11 @@ public enum Reason {
   /** The file outgrew its first volume, usually flash, or could not be created there. */
   OUTGREW_FLASH(true),
   /** The agent chose a hard disk itself, for want of an answer. */
-  UNANSWERED(true);
+  UNANSWERED(true),
+  /** The application's user has all the flash that the operator allows. */
+  OVER_CAP(true),
+  /** Every local dir is flash, and the file lies where its engine put it. */
+  ONLY_FLASH(false);
 
   private final boolean overflow;
 
@@ -38,5 +42,19 @@ public enum Reason {
 
   public boolean isOverflow() {
     return overflow;
+  }
+
+  /** Whether the file is on flash, or would be if other files had left it room. */
+  public boolean competesForRoom() {
+    return this == FLASH_HAS_ROOM
+        || this == FLASH_FULL
+        || this == HELD_BACK
+        || this == OVER_SHARE
+        || this == OUTGREW_FLASH;
+  }
+
+  /** Whether the node has only one tier, so that Spillway places nothing. */
+  public boolean isObserved() {
+    return this == OBSERVED || this == ONLY_FLASH;
   }
 }

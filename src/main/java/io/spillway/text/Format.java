@@ -1,6 +1,5 @@
-package io.spillway.metrics;
+package io.spillway.text;
 
-import com.google.common.base.CharMatcher;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -41,6 +40,6 @@ public final class Format {
 
   /** Text of someone else's, which must neither start a new line nor steer a terminal. */
   public static String plain(String text) {
-    return CharMatcher.javaIsoControl().replaceFrom(text, '?');
+    return text.replaceAll("\\p{Cc}", "?");
   }
 }
