@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.examples.terasort.TeraGen;
 import org.apache.hadoop.fs.FileSystem;
@@ -71,6 +72,11 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--flash", paramLabel = "DIR", description = "A dir on the real flash drive.")
   Path flash;
 
+  @Option(
+      names = "--neighbour",
+      description = "First let an idle Spark application fill the flash drive.")
+  boolean neighbour;
+
   private PrintStream out;
 
   public static void main(String[] arguments) {
@@ -99,7 +105,7 @@ public final class Bench implements Callable<Integer> {
               new Configuration(false));
       undo.add(cluster::close);
       sizeTasks(cluster.conf);
-      if (workloads.stream().anyMatch(workload -> workload != Workload.FLINK)) {
+      if (workloads.stream().anyMatch(Workload::readsInput)) {
         generate(cluster);
       }
       boolean allWell = true;
@@ -137,21 +143,30 @@ public final class Bench implements Callable<Integer> {
     Configuration settings = layout.prepare(cluster, disks, undo);
     // Two tasks a core, and an application master.
     settings.setInt(
-        YarnConfiguration.NM_PMEM_MB, 2048 * Runtime.getRuntime().availableProcessors() + 1024);
+        YarnConfiguration.NM_PMEM_MB,
+        2048 * Runtime.getRuntime().availableProcessors()
+            + 1024
+            + (neighbour ? Neighbour.MEMORY_MB : 0));
+    workload.prepare(settings);
     ClusterNode node = cluster.start(settings);
     undo.add(cluster::stopNodes);
+    undo.add(() ->
+        Processes.await(
+            "containers to end",
+            () -> node.context.getContainers().values().stream().noneMatch(Container::isRunning)));
     FileSystem.get(cluster.conf).delete(new org.apache.hadoop.fs.Path(Workload.OUTPUT), true);
+    if (neighbour) {
+      Neighbour.start(cluster, disks.flash.toFile().getTotalSpace() >> 20, undo);
+    }
     long bytesBefore = disks.settledHddBytes();
-    long start = System.nanoTime();
-    boolean succeeded = workload.run(cluster, dataMb);
+    AtomicLong start = new AtomicLong(System.nanoTime());
+    boolean succeeded = workload.run(cluster, settings, dataMb, () -> start.set(System.nanoTime()));
     long megabytes = (disks.settledHddBytes() - bytesBefore) >> 20;
-    double seconds = succeeded ? (System.nanoTime() - start) / 1e9 : Double.NaN;
+    double seconds = succeeded ? (System.nanoTime() - start.get()) / 1e9 : Double.NaN;
     out.printf(
         "  %s %-8s %s, %d MB on the hard disks%n",
         workload, layout, succeeded ? String.format("%.1f s", seconds) : "FAILED", megabytes);
-    Processes.await(
-        "containers to end",
-        () -> node.context.getContainers().values().stream().noneMatch(Container::isRunning));
+
     return seconds;
   }
 

@@ -68,6 +68,7 @@ public final class Overhead {
       all.put("scale", Scale::run);
       all.put("windows", ManyOutputs::run);
       all.put("fetch", FlashFetches::run);
+      all.put("fleet", ManyNodes::run);
       all.put("report", overhead::report);
       for (String part : parts.length > 0 ? Arrays.asList(parts) : all.keySet()) {
         all.get(part).run();

@@ -6,10 +6,12 @@ import com.google.common.collect.Lists;
 import io.spillway.jobs.FlinkRun;
 import io.spillway.jobs.FlinkSort;
 import io.spillway.jobs.SparkRun;
+import io.spillway.jobs.SparkShuffle;
 import io.spillway.jobs.SparkSort;
 import io.spillway.jobs.TezJob;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.Processes;
+import io.spillway.testing.Signals;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +23,9 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.examples.terasort.TeraSort;
 import org.apache.hadoop.util.ToolRunner;
 
-/** The jobs that are timed. All but Flink's read the same input. Each says whether it succeeded. */
+/**
+ * The jobs that are timed. All that need one read the same input. Each says whether it succeeded.
+ */
 enum Workload {
   TERASORT,
   /** TeraSort as a Tez DAG. */
@@ -29,6 +33,11 @@ enum Workload {
   /** The same with maps of 4 MB and 128 reducers, so in blocks of 32 KB. */
   TEZ_SMALL_BLOCKS,
   SPARK,
+  /**
+   * A shuffle alone, of 128 maps and 256 reducers, through the shuffle service. 1 GB has blocks of
+   * 32 KB.
+   */
+  SPARK_SHUFFLE,
   /** The sort in PySpark, with so little memory that its workers spill. */
   PYSPARK,
   /** A batch sort of as many generated rows in Flink. */
@@ -42,7 +51,20 @@ enum Workload {
   static final String INPUT = ROOT + "/input";
   static final String OUTPUT = ROOT + "/gridmix";
 
-  boolean run(Cluster cluster, int dataMb) throws Exception {
+  boolean readsInput() {
+    return this != FLINK && this != SPARK_SHUFFLE;
+  }
+
+  /** Adds what it needs to a node's settings. */
+  void prepare(Configuration node) throws Exception {
+    if (this == SPARK_SHUFFLE) {
+      SparkRun.addShuffleService(node);
+    }
+  }
+
+  /** Calls {@code restartClock} if it has a start-up that is not to be timed. */
+  boolean run(Cluster cluster, Configuration node, int dataMb, Signals.Action restartClock)
+      throws Exception {
     Configuration conf = new Configuration(cluster.conf);
     conf.setInt("mapreduce.job.reduces", Math.max(4, dataMb / 64));
     if (this == TEZ_SMALL_BLOCKS) {
@@ -59,6 +81,10 @@ enum Workload {
         return ToolRunner.run(conf, new TeraSort(), new String[] {INPUT, OUTPUT}) == 0;
       case SPARK:
         return succeeds(spark(cluster), "");
+      case SPARK_SHUFFLE:
+        try (Signals signals = new Signals(cluster.home).on("start", restartClock)) {
+          return succeeds(shuffle(cluster, node, signals, dataMb), "");
+        }
       case PYSPARK:
         return succeeds(
             SparkRun.submitPython(
@@ -82,15 +108,35 @@ enum Workload {
     }
   }
 
-  private static ProcessBuilder spark(Cluster cluster) throws Exception {
+  static List<String> sparkSettings(String... more) {
     List<String> settings = SparkRun.settings(false);
     settings.removeIf(setting -> setting.contains("ForceSpill"));
-    Collections.addAll(
-        settings,
-        "spark.executor.instances=1",
-        "spark.executor.cores=4",
-        "spark.executor.memory=1g");
+    Collections.addAll(settings, more);
+    return settings;
+  }
+
+  private static ProcessBuilder spark(Cluster cluster) throws Exception {
+    List<String> settings =
+        sparkSettings(
+            "spark.executor.instances=1", "spark.executor.cores=4", "spark.executor.memory=1g");
     return SparkRun.submit(cluster, settings, SparkSort.class, INPUT, OUTPUT);
+  }
+
+  /** On a cluster most blocks come from other nodes, so here none is read host-locally. */
+  private static ProcessBuilder shuffle(
+      Cluster cluster, Configuration node, Signals signals, int dataMb) throws Exception {
+    List<String> settings =
+        sparkSettings(
+            "spark.executor.instances=4",
+            "spark.executor.cores=1",
+            "spark.executor.memory=600m",
+            "spark.scheduler.minRegisteredResourcesRatio=1",
+            "spark.shuffle.readHostLocalDisk=false",
+            "spark.shuffle.reduceLocality.enabled=false",
+            "spark.shuffle.service.enabled=true",
+            "spark.shuffle.service.port=" + node.get("spark.shuffle.service.port"));
+    return SparkRun.submit(
+        cluster, settings, SparkShuffle.class, signals.dir.toString(), "" + dataMb, "128", "256");
   }
 
   private ProcessBuilder gridmix(Cluster cluster, int dataMb) throws IOException {

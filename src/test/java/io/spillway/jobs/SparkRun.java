@@ -148,7 +148,9 @@ public final class SparkRun {
   public static int addShuffleService(Configuration node) throws Exception {
     String service = YarnConfiguration.NM_AUX_SERVICES + ".spark_shuffle";
     int port = Ports.free();
-    node.set(YarnConfiguration.NM_AUX_SERVICES, "spark_shuffle,spillway");
+    node.set(
+        YarnConfiguration.NM_AUX_SERVICES,
+        node.get(YarnConfiguration.NM_AUX_SERVICES).replace("mapreduce_shuffle", "spark_shuffle"));
     node.set(service + ".class", "org.apache.spark.network.yarn.YarnShuffleService");
     node.set(service + ".classpath", EngineJars.spark3() + "/*");
     node.setInt("spark.shuffle.service.port", port);
