@@ -17,7 +17,8 @@ while not stop.exists():
     for earlier in range(max(1, rounds - 5), rounds + 1):
         assert (top / str(earlier) / "c").read_text() == str(earlier)
     if rounds > 5:
-        shutil.rmtree(top / str(rounds - 5))
+        # As in PySpark. A switch between its look at the dir and its opening it leaves the dir.
+        shutil.rmtree(top / str(rounds - 5), ignore_errors=True)
 for left in top.iterdir():
     shutil.rmtree(left)
 print(rounds)

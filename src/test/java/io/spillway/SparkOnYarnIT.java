@@ -3,12 +3,15 @@ package io.spillway;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.jobs.SparkBlocksJob;
 import io.spillway.jobs.SparkJob;
 import io.spillway.jobs.SparkRun;
+import io.spillway.settings.Setting;
 import io.spillway.testing.Cluster;
 import io.spillway.testing.ClusterNode;
 import io.spillway.testing.FileWatch;
 import io.spillway.testing.Flash;
+import io.spillway.testing.NodeProcess;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Signals;
 import io.spillway.testing.SmallDrive;
@@ -21,6 +24,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,6 +80,45 @@ final class SparkOnYarnIT {
       } else {
         assertThat(jmx.get("RescuedFiles")).isPositive();
       }
+    }
+  }
+
+  @Test
+  void aDrainMovesADepartedExecutorsOutputAndEndsWhileTheJobRuns() throws Exception {
+    try (SmallDrive drive = new SmallDrive(home, 256);
+        Cluster cluster = new Cluster(home);
+        Signals signals = new Signals(home);
+        NodeProcess node = new NodeProcess(cluster.nodeSettings(drive.root.resolve("yarn")))) {
+      int port = SparkRun.addShuffleService(node.settings);
+      node.settings.setInt(YarnConfiguration.NM_PMEM_MB, 2560);
+      node.start();
+      signals.on(
+          "written",
+          () ->
+              Processes.await(
+                  "the executor to leave",
+                  () -> node.log().matches("(?s).*_000002 transitioned from \\w+ to DONE.*")));
+      signals.on(
+          "reading",
+          () -> {
+            assertThat(FileWatch.filesUnder(drive.root).keySet())
+                .filteredOn(file -> file.toString().matches(".*_000002/.*\\.data.*"))
+                .hasSize(4);
+            node.settings.set(Setting.DRAIN_DIRS.key, node.localDirs.get(0).toString());
+            node.writeSettings();
+            node.awaitAttribute("VolumeDrained.1", 1);
+            drive.replace();
+          });
+      List<String> settings = SparkRun.withDepartingExecutors(port, SparkRun.settings(false));
+
+      SparkRun run =
+          new SparkRun(
+              SparkRun.submit(
+                  cluster, settings, SparkBlocksJob.class, signals.dir.toString(), "1"));
+
+      assertThat(run.output).doesNotContain("Lost task");
+      assertThat(node.figures()).containsEntry("MovedFiles", 8L).containsEntry("HooksFailed", 0L);
+      node.awaitEmptyDisks();
     }
   }
 

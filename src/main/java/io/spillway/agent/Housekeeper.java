@@ -36,7 +36,7 @@ final class Housekeeper extends Thread {
   private final Diagnostics diagnostics;
 
   /** Made in the first round, which a short-lived JVM never reaches. */
-  private @Nullable Mover mover;
+  private volatile @Nullable Mover mover;
 
   private long rounds;
 
@@ -98,12 +98,19 @@ final class Housekeeper extends Thread {
     }
   }
 
-  /** A thread for the JVM's end, which counts the writes of its last second. */
+  /**
+   * A thread for the JVM's end, which tidies up after moves and counts the writes of its last
+   * second.
+   */
   Thread lastRound() {
     return new Thread("spillway-exit") {
       @Override
       public void run() {
         try {
+          Mover moving = mover;
+          if (moving != null) {
+            moving.finish();
+          }
           agent.placer.unseenWrites.countAll();
           agent.summary.update();
         } catch (Throwable e) {

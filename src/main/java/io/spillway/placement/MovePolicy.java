@@ -44,7 +44,12 @@ final class MovePolicy {
             coldNanos =
                 Math.max(
                     MIN_IDLE_NANOS, (long) (largest.pace().nanosToWrite(largest.heldBytes()) / 2)));
-    double recent = accounts.stream().mapToDouble(each -> each.pace().recentBytes()).sum();
+    double recent =
+        accounts.stream()
+            .mapToDouble(each ->
+                each.pace().recentLastingBytes()
+                    + (double) each.lackingBytes(now, /* forMoves= */ false))
+            .sum();
     long ceiling = shares.ceilingBytes();
     wantedRoomBytes =
         (long) Math.min(recent + (double) ceiling / Volume.SPARE_DIVISOR, ceiling / 2.0);

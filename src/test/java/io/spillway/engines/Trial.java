@@ -163,6 +163,12 @@ final class Trial implements AutoCloseable {
     if (cell.endsWith(ROOMY)) {
       softly.assertThat(share).as("the share on flash of " + cell).isGreaterThan(0.95);
     }
+    if (cell.endsWith(QUARTER)) {
+      softly
+          .assertThat(bytes.reported() + bytes.copied())
+          .as("the bytes of " + cell)
+          .isCloseTo(bytes.real(), withinPercentage(5));
+    }
     if (cell.endsWith(ROOMY) || cell.endsWith(OBSERVED)) {
       softly
           .assertThat(bytes.reported())

@@ -2,6 +2,7 @@ package io.spillway.agent.file;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.spillway.agent.client.AppDirs;
@@ -26,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Moves the application's cold output to hard disks when the service asks. The agent does it since
- * the copy must be its user's. A moved file never returns to flash. One thread calls this class.
+ * the copy must be its user's. A moved file never returns to flash. One thread calls this class,
+ * except for {@link #finish}.
  */
 public final class Mover {
   /** Between reports on whether the JVM is busy, which only a pause in copying can tell. */
@@ -45,7 +47,12 @@ public final class Mover {
   private final Placer placer;
   private final PlacementService service;
   private final List<Outputs> engines;
+
+  // This object's lock guards these three.
   private final Map<File, Long> replacedAt = new LinkedHashMap<>();
+  private @Nullable File unfinishedCopy;
+  private boolean finished;
+
   private long restingUntil = System.nanoTime();
 
   public Mover(Placer placer, List<Outputs> engines) {
@@ -68,6 +75,21 @@ public final class Mover {
       if (order != null && !order.isNone() && outputs.knowsLastUse() == knowsLastUse) {
         order = obey(order, outputs);
       }
+    }
+  }
+
+  /**
+   * Called as the JVM ends, which a task's often does in mid-move. It leaves each file in one
+   * place.
+   */
+  public synchronized void finish() throws InterruptedException {
+    finished = true;
+    if (unfinishedCopy != null) {
+      Links.deleteStored(unfinishedCopy);
+    }
+    for (Map.Entry<File, Long> original : replacedAt.entrySet()) {
+      NANOSECONDS.sleep(original.getValue() + GRACE_NANOS - System.nanoTime());
+      Links.deleteStored(original.getKey());
     }
   }
 
@@ -136,25 +158,47 @@ public final class Mover {
             ? new File(name.getPath() + '.' + placer.dirs.unique())
             : placer.newStoredFile(hdd.volume, path, bytes);
     try {
+      if (!begin(copy)) {
+        return;
+      }
       placer.leases.count(bytes);
       Copies.copy(stored, original, copy, bytes, false).close();
       placer.drives.check(stored);
-      if (toItsName) {
-        placer.links.replace(name, stored, copy);
-      } else {
-        placer.links.retarget(name, stored, copy);
-        placer.deletes.moved(name, copy);
+      if (!switchTo(name, stored, copy, toItsName)) {
+        Links.deleteStored(copy);
+        return;
       }
     } catch (IOException e) {
       Links.deleteStored(copy);
       throw e;
     }
-    replacedAt.put(stored, System.nanoTime());
     service.moved(volume, hdd.volume, bytes);
     placer.diagnostics.debug("moved", Kind.OUTPUT, name, toItsName ? name : copy);
   }
 
-  private void deleteReplaced() {
+  private synchronized boolean begin(File copy) {
+    unfinishedCopy = copy;
+    return !finished;
+  }
+
+  /** Returns false if the JVM is ending, and so the copy may have been deleted. */
+  private synchronized boolean switchTo(File name, File stored, File copy, boolean toItsName)
+      throws IOException {
+    if (finished) {
+      return false;
+    }
+    if (toItsName) {
+      placer.links.replace(name, stored, copy);
+    } else {
+      placer.links.retarget(name, stored, copy);
+      placer.deletes.moved(name, copy);
+    }
+    unfinishedCopy = null;
+    replacedAt.put(stored, System.nanoTime());
+    return true;
+  }
+
+  private synchronized void deleteReplaced() {
     for (Iterator<Map.Entry<File, Long>> all = replacedAt.entrySet().iterator(); all.hasNext(); ) {
       Map.Entry<File, Long> original = all.next();
       if (System.nanoTime() - original.getValue() > GRACE_NANOS) {

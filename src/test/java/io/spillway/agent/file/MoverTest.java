@@ -115,6 +115,22 @@ final class MoverTest {
   }
 
   @Test
+  void aJvmThatEndsLeavesEachFileInOnePlaceAndMovesNoMore() throws Exception {
+    File moved = writeOutput(1, 0);
+    File late = writeOutput(1, 1);
+    Files.move(late.toPath(), home.resolve("hidden"));
+    service.ledger.configure(0, new Ceiling(0.99, 0, 0, Ceiling.NO_SIZE), true);
+    Processes.await("a copy", () -> moveAndCount(1, 2) == 1);
+    Files.move(home.resolve("hidden"), late.toPath());
+
+    mover.finish();
+
+    assertThat(moveAndCount(1, 2)).isOne();
+    assertThat(service.filesOn(0)).containsExactly(late.toPath().toRealPath());
+    assertThat(moved).hasBinaryContent(content(0));
+  }
+
+  @Test
   void coldMapOutputMovesUnlessItsIndexSaysThatMoreIsToCome() throws Exception {
     List<File> names = new ArrayList<>();
     for (int map = 0; map < FILES; map++) {

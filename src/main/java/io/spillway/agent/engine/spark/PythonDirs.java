@@ -77,7 +77,10 @@ final class PythonDirs {
 
   /** Leaves a drive that cannot take another task, or returns to one that has room again. */
   void beforeTask(int tasks) {
-    if (space.flash) {
+    // Only a refusal tells workers that have never spilled that the drive is being drained.
+    if (space.flash && !space.reserve(1)) {
+      moveTo(NativeSpace.overflow(placer, home));
+    } else if (space.flash) {
       leaveIfShort(tasks);
     } else if (switchable && System.nanoTime() - askedAt > STAY_ON_HDDS_NANOS) {
       NativeSpace offered = ask(tasks, true);

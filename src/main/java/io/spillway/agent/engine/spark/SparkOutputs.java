@@ -28,6 +28,10 @@ final class SparkOutputs implements Outputs {
 
   private final AppDirs dirs;
 
+  /** An executor that has written nothing can still move the output of those that have left. */
+  private final boolean isExecutor =
+      System.getProperty("sun.java.command", "").contains("CoarseGrainedExecutorBackend");
+
   /** Least recently touched first. One that has been dropped is as cold as can be. */
   private final Map<String, Long> touchedAt = new LinkedHashMap<>();
 
@@ -43,7 +47,7 @@ final class SparkOutputs implements Outputs {
 
   @Override
   public synchronized boolean knowsLastUse() {
-    return !touchedAt.isEmpty();
+    return isExecutor || !touchedAt.isEmpty();
   }
 
   @Override
