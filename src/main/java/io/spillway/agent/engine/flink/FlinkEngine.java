@@ -9,6 +9,8 @@ import io.spillway.agent.file.StreamHooks;
 import io.spillway.agent.weave.Hook;
 import io.spillway.agent.weave.HookGroup;
 import io.spillway.protocol.Fault;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +64,7 @@ public final class FlinkEngine implements Engine {
                 Hook.onEntry(
                         "createSubpartitionViewOrRegisterListener", HOOKS + "forgetLostPartitions")
                     .optional()),
+        unionViews(),
         rocksDb("contrib/streaming/state"),
         rocksDb("state/rocksdb"));
   }
@@ -69,6 +72,26 @@ public final class FlinkEngine implements Engine {
   @Override
   public Outputs outputs() {
     return new FlinkOutputs(files());
+  }
+
+  @Override
+  public void tend() {
+    try {
+      SwallowedErrors.wakeReaders();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static HookGroup unionViews() {
+    String view = PARTITION + "UnionResultSubpartitionView";
+    String hooks = "io/spillway/agent/engine/flink/SwallowedErrors.";
+    return group()
+        .hook(
+            view,
+            Hook.insteadOf("notifyDataAvailable", hooks + "takeBuffers", view + ".cacheBuffer()V")
+                .requiredWith("cacheBuffer"),
+            Hook.onEntry("cacheBuffer", hooks + "beforeTakingBuffers").requiredWith("cacheBuffer"));
   }
 
   private static Hook[] opensSpills(String method) {
