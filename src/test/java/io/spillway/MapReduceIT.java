@@ -21,6 +21,7 @@ import java.util.concurrent.FutureTask;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.LocalDirsHandlerService;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -152,6 +153,7 @@ final class MapReduceIT {
   }
 
   @Test
+  @Tag("slow")
   void aDriveThatIsNotMountedGetsNothingUntilItIs() throws Exception {
     try (SmallDrive drive = new SmallDrive(home, 400);
         Cluster cluster = new Cluster(home)) {

@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -104,6 +105,7 @@ final class OperatorIT {
   }
 
   @Test
+  @Tag("slow")
   void aNodeWithOnlyFlashRunsJobsAndCountsTheirBytesAndItsWear() throws Exception {
     try (SmallDrive drive = new SmallDrive(home, 64);
         Cluster cluster = new Cluster(home);

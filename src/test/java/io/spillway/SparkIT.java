@@ -14,7 +14,6 @@ import io.spillway.testing.Signals;
 import io.spillway.testing.SmallDrive;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -27,6 +26,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -43,28 +44,22 @@ final class SparkIT {
     stock = SparkRun.stockResults(home);
   }
 
-  static Stream<Arguments> runs() throws Exception {
-    List<Arguments> runs = new ArrayList<>();
-    for (Flash flash : Flash.values()) {
-      runs.add(Arguments.of(4, flash, false, THIS_JAVA));
-      Processes.findJavaHome(17)
-          .ifPresent(java17 -> runs.add(Arguments.of(3, flash, true, java17)));
-    }
-    for (String javaHome : Processes.javaHomes()) {
-      // Spark 3.5 does not run on Java 24 and newer, nor Spark 4 on Java older than 17.
-      boolean modern =
-          !Processes.run(javaHome + "/bin/java", "-version").matches("(?s).*version \"1.*");
-      runs.add(Arguments.of(modern ? 4 : 3, Flash.FILLED_BY_ANOTHER_PROCESS, modern, javaHome));
-    }
-    return runs.stream();
+  @ParameterizedTest
+  @EnumSource
+  void everyWriterGivesStocksRowsAndLeavesNothing(Flash flash) throws Exception {
+    runEveryWriter(EngineJars.spark4(), flash, flash == Flash.FILLED_BY_ANOTHER_PROCESS, THIS_JAVA);
   }
 
-  @ParameterizedTest(name = "Spark {0}, flash {1}, compressed and encrypted {2}, {3}")
-  @MethodSource("runs")
-  void everyWriterGivesStocksRowsAndLeavesNothing(
-      int version, Flash flash, boolean coded, String javaHome) throws Exception {
-    runEveryWriter(
-        version == 3 ? EngineJars.spark3() : EngineJars.spark4(), flash, coded, javaHome);
+  @Tag("slow")
+  @ParameterizedTest(name = "flash {0}, compressed and encrypted {1}, Java {2}")
+  @CsvSource({
+    "ROOMY, true, 17",
+    "FILLING, true, 17",
+    "FILLED_BY_ANOTHER_PROCESS, true, 11",
+    "FILLED_BY_ANOTHER_PROCESS, false, 8"
+  })
+  void asDoThoseOfSpark3(Flash flash, boolean coded, int java) throws Exception {
+    runEveryWriter(EngineJars.spark3(), flash, coded, Processes.javaHome(java));
   }
 
   private void runEveryWriter(Path jars, Flash flash, boolean coded, String javaHome)

@@ -110,6 +110,8 @@ final class SparkOnYarnIT {
             drive.replace();
           });
       List<String> settings = SparkRun.withDepartingExecutors(port, SparkRun.settings(false));
+      // A task that has a file open there would keep the drive from being unmounted.
+      settings.add("spark.shuffle.readHostLocalDisk=false");
 
       SparkRun run =
           new SparkRun(

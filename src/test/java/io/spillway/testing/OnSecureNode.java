@@ -47,7 +47,7 @@ public abstract class OnSecureNode {
     FileSystem.get(cluster.conf)
         .setPermission(new org.apache.hadoop.fs.Path("/"), new FsPermission("1777"));
     // The checkout and Maven's repository may be closed to other users.
-    Processes.run("cp", "-r", EngineJars.hadoop("3.4.2"), home.resolve("hadoop"));
+    Processes.run("cp", "-r", EngineJars.hadoop("3.4.3"), home.resolve("hadoop"));
     Processes.run("cp", "-r", "target/test-classes", "target/spillway.jar", home);
     classpath = home + "/hadoop/*:" + home + "/test-classes";
     node = UNDO.closing(new NodeProcess(cluster.nodeSettings(drive.root.resolve("yarn"))));
