@@ -5,6 +5,7 @@ import io.spillway.testing.Cluster;
 import io.spillway.testing.ClusterNode;
 import io.spillway.testing.Processes;
 import io.spillway.testing.Undo;
+import io.spillway.volume.Devices;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -89,6 +90,16 @@ public final class Bench implements Callable<Integer> {
     if (hdds.isEmpty() != (flash == null)) {
       System.err.println("Give both --hdd and --flash, or neither.");
       return 2;
+    }
+    for (Path hdd : hdds) {
+      if (Devices.deviceOf(hdd) == Devices.deviceOf(flash)) {
+        System.err.println(
+            flash
+                + " is on the filesystem of "
+                + hdd
+                + ", so Spillway would not use it. Give --flash a drive of its own.");
+        return 2;
+      }
     }
     out = Processes.takeStandardOutput();
     try (Undo undo = Undo.atExit()) {
