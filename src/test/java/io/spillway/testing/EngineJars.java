@@ -17,6 +17,9 @@ public final class EngineJars {
   /** The releases on PyPI that the tests run. */
   public static final String PYSPARK = System.getProperty("spillway.pyspark", "4.3.0");
 
+  /** PySpark 3.5 needs an older one than the default. */
+  public static final String PYTHON = System.getProperty("spillway.python", "python3");
+
   public static final String FLINK = System.getProperty("spillway.flink", "2.4.0");
 
   private static final String SPARK_3 = "3.5.9";
