@@ -112,7 +112,9 @@ public final class SparkRun {
     client.environment().put("JAVA_HOME", EngineJars.javaFor(spark));
     client
         .environment()
-        .put("PYSPARK_PYTHON", Processes.run(EngineJars.PYTHON, "-c", "import sys; print(sys.executable)"));
+        .put(
+            "PYSPARK_PYTHON",
+            Processes.run(EngineJars.PYTHON, "-c", "import sys; print(sys.executable)"));
     return client;
   }
 
