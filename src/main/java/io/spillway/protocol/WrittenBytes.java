@@ -35,7 +35,8 @@ public final class WrittenBytes {
   }
 
   public long onFlash() {
-    return Math.max(of(Reason.FLASH_HAS_ROOM), of(Reason.ONLY_FLASH));
+    long sum = of(Reason.FLASH_HAS_ROOM) + of(Reason.ONLY_FLASH);
+    return sum < 0 ? Long.MAX_VALUE : sum;
   }
 
   public long overflowed() {

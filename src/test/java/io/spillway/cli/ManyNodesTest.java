@@ -81,6 +81,18 @@ final class ManyNodesTest {
   }
 
   @Test
+  void anApplicationsFlashIsSummedOverNodesWithAndWithoutHardDisks() {
+    ApplicationView app = new ApplicationView(APP);
+    for (String reason : Arrays.asList("FLASH_HAS_ROOM", "ONLY_FLASH")) {
+      Lookups.Found found = new Lookups.Found();
+      found.writtenBytes.put(reason, 2_000_000L);
+      app.add(reason, found);
+    }
+
+    assertThat(app.lines().get(0)).contains("on 2 node(s), wrote 4 MB on flash");
+  }
+
+  @Test
   void aHistoryIsCopiedWholeAndThenOnlyAsItGrows() throws Exception {
     Path history = Files.createDirectory(home.resolve("history"));
     byte[] bytes = new byte[5 * Lookups.PIECE_BYTES + 7];
